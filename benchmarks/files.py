@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from benchmarks import logs
 from benchmarks.measure import at_most, cpu_seconds, peak_megabytes
-from ctxviz.formats import load
+from ctxviz.files import load
 
 EXPORT_BYTES = 100_000_000
 

@@ -3,12 +3,13 @@
 import sys
 from dataclasses import replace
 
-from ctxviz import live, turns
+from ctxviz import live
+from ctxviz.desk import turns
 from ctxviz.live import answers
 from ctxviz.live.receipt import reusable
 from ctxviz.policy import Policy
 from ctxviz.scenario import examples
-from ctxviz.tables import to_text
+from ctxviz.text.tables import to_text
 
 TURNS = 10
 REPLY_TOKENS = 24

@@ -8,12 +8,12 @@ from itertools import accumulate
 from statistics import median
 
 from benchmarks.measure import at_most, cpu_seconds
-from ctxviz import recall
+from ctxviz import watch
 from ctxviz.chat import Chat, Message, ToolCall
 from ctxviz.compare import compare, terms_for
 from ctxviz.engine import Replay, Setup
-from ctxviz.models import Prices
 from ctxviz.policy import PRESETS, Policy
+from ctxviz.providers.models import Prices
 
 WINDOW = 8000
 PIN_EVERY = 20  # messages
@@ -91,7 +91,7 @@ def _check_milliseconds(turns: int) -> float:
     """Of checking five details, as on every rerun of the desk."""
     replay = Replay.of(generated_chat(turns), Setup(Policy(), 500))
     last = replay.requests[-1]
-    return 10 * cpu_seconds(lambda: [recall.check(replay, last, detail) for detail in DETAILS * 100])
+    return 10 * cpu_seconds(lambda: [watch.check(replay, last, detail) for detail in DETAILS * 100])
 
 
 def main() -> int:

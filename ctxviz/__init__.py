@@ -1,12 +1,12 @@
 """See what a language model is really sent, and fit a chat into its window."""
 
-from ctxviz.billing import audit
 from ctxviz.chat import Chat, Message
-from ctxviz.counting import count
+from ctxviz.cost.auditing import audit
 from ctxviz.engine import Replay, Request, fit, replay
 from ctxviz.errors import DoesNotFit, InputError
-from ctxviz.formats import load
+from ctxviz.files import load
 from ctxviz.policy import Policy
+from ctxviz.providers.counting import count
 
 __all__ = [
     "Chat",

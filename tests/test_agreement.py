@@ -12,10 +12,11 @@ from hypothesis import strategies as st
 from streamlit.testing.v1 import AppTest
 
 import ctxviz
-from ctxviz import Policy, exports
-from ctxviz.billing import money
-from ctxviz.billing.findings import percent
+from ctxviz import Policy
 from ctxviz.cli import main
+from ctxviz.cost.bills import money
+from ctxviz.cost.findings import percent
+from ctxviz.desk import exports
 from ctxviz.policy import PRESETS
 from ctxviz.scenario import Scenario
 from ctxviz.ui.state import OWN, Workspace

@@ -6,9 +6,9 @@ import pytest
 
 import ctxviz
 from ctxviz import Message, Policy, standin
-from ctxviz.counting.estimate import EstimateCounter
-from ctxviz.memory.words import terms
+from ctxviz.providers.teaching import EstimateCounter
 from ctxviz.scenario.examples import example, small_talk
+from ctxviz.text.words import terms
 
 tokens = EstimateCounter().message
 

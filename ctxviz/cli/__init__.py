@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from ctxviz.errors import InputError
-from ctxviz.tables import printable
+from ctxviz.text.tables import printable
 
 _COMMANDS = {
     "serve": "open the playground in a browser (the default); takes Streamlit's flags",

@@ -5,14 +5,17 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
-from ctxviz import catalog
-from ctxviz.billing import CAUSES, Audited, Bill, findings, money
-from ctxviz.billing.sent import Sent, as_sent
+from ctxviz.cache.causes import CAUSES
 from ctxviz.chat import Json, plural
 from ctxviz.cli.options import warn
+from ctxviz.cost import findings
+from ctxviz.cost.auditing import Audited
+from ctxviz.cost.bills import Bill, money
+from ctxviz.cost.logged import Sent, as_sent
 from ctxviz.errors import InputError
-from ctxviz.formats import load
-from ctxviz.tables import Cell, to_text
+from ctxviz.files import load
+from ctxviz.providers import catalog
+from ctxviz.text.tables import Cell, to_text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,11 +5,11 @@ import json
 import sys
 from functools import reduce
 
-from ctxviz import recall
+from ctxviz import watch
 from ctxviz.chat import Json, plural
 from ctxviz.cli import options
 from ctxviz.compare import ASSUMPTION, Advice, Comparison, advise, compare, table, terms_for
-from ctxviz.tables import printable, to_text
+from ctxviz.text.tables import printable, to_text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    watched = reduce(recall.with_detail, arguments.watch, tuple[str, ...]())
+    watched = reduce(watch.with_detail, arguments.watch, tuple[str, ...]())
     scenario, _ = options.open_scenario(arguments)
     terms = terms_for(scenario.chat, scenario.setup, watched, scenario.prices, scenario.pause_seconds)
     comparison = compare(terms, _show_progress)

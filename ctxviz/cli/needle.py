@@ -4,11 +4,11 @@ import argparse
 import json
 import sys
 
-from ctxviz import live, needle
+from ctxviz import live, position
 from ctxviz.cli.options import warn
 from ctxviz.errors import InputError
-from ctxviz.needle.plan import DEPTHS, REPLY_TOKENS, TRIALS, default_reply_tokens
-from ctxviz.tables import printable, to_text
+from ctxviz.position.plan import DEPTHS, REPLY_TOKENS, TRIALS, default_reply_tokens
+from ctxviz.text.tables import printable, to_text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,8 +38,8 @@ def run(arguments: argparse.Namespace) -> int:
             "Set CTXVIZ_BASE_URL, CTXVIZ_MODEL and, if the server needs one, CTXVIZ_API_KEY."
         )
     caller = live.Caller(host)
-    known = needle.terms(caller)
-    plan = needle.Plan(
+    known = position.terms(caller)
+    plan = position.Plan(
         known.default_lengths if arguments.tokens is None else (arguments.tokens,),
         arguments.trials,
         default_reply_tokens(host) if arguments.reply_tokens is None else arguments.reply_tokens,
@@ -48,7 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
     for notice in (*known.unknowns, plan.cost(known)):
         warn(notice)
 
-    results = needle.begin(caller, plan)
+    results = position.begin(caller, plan)
     was_interrupted = _make_calls(caller, plan, results)
     if not (results.tally().trials or was_interrupted):
         raise InputError(f"{results.finding} {results.calls[-1].error}")
@@ -58,9 +58,9 @@ def run(arguments: argparse.Namespace) -> int:
     return 130 if was_interrupted else int(len(results.calls) < results.planned)
 
 
-def _make_calls(caller: live.Caller, plan: needle.Plan, results: needle.Results) -> bool:
+def _make_calls(caller: live.Caller, plan: position.Plan, results: position.Results) -> bool:
     try:
-        for _ in needle.run(caller, plan, results):
+        for _ in position.run(caller, plan, results):
             if sys.stderr.isatty():
                 print(f"{len(results.calls)} of {results.planned}; Ctrl+C stops", end="\r", file=sys.stderr)
     except KeyboardInterrupt:
@@ -68,7 +68,7 @@ def _make_calls(caller: live.Caller, plan: needle.Plan, results: needle.Results)
     return False
 
 
-def _table(results: needle.Results) -> str:
+def _table(results: position.Results) -> str:
     rows = [
         [f"{depth:.0%}", *(str(results.tally(tokens=length, depth=depth)) for length in results.lengths)]
         for depth in DEPTHS

@@ -4,13 +4,13 @@ import argparse
 import sys
 from pathlib import Path
 
-from ctxviz import catalog
 from ctxviz.chat import plural
 from ctxviz.errors import InputError
-from ctxviz.formats import Loaded, load
-from ctxviz.models import ESTIMATE, TOKENIZERS
+from ctxviz.files import Loaded, load
+from ctxviz.providers import catalog
+from ctxviz.providers.models import ESTIMATE, TOKENIZERS
 from ctxviz.scenario import Scenario, saved
-from ctxviz.tables import printable
+from ctxviz.text.tables import printable
 
 DEFAULT_WINDOW = 8000
 

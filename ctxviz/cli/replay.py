@@ -8,9 +8,9 @@ from ctxviz.chat import Json, excerpt, plural
 from ctxviz.cli import options
 from ctxviz.engine import Replay
 from ctxviz.engine.reasons import overflow_advice
-from ctxviz.formats import Loaded
+from ctxviz.files import Loaded
 from ctxviz.policy import PRESETS, Policy
-from ctxviz.tables import printable, to_text
+from ctxviz.text.tables import printable, to_text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

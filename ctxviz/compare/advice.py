@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ctxviz.billing import money
 from ctxviz.chat import excerpt, plural
 from ctxviz.compare.outcomes import Comparison, Outcome
+from ctxviz.cost.bills import money
 from ctxviz.engine.reasons import overflow_advice
 
 ASSUMPTION = (

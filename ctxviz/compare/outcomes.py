@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from ctxviz import billing
 from ctxviz.chat import Message
 from ctxviz.compare.terms import Terms
+from ctxviz.cost.replayed import as_recorded, bill_for
 from ctxviz.engine import Replay, Request, Setup
 from ctxviz.policy import PRESETS, Policy
-from ctxviz.recall import Place, Status, Watch
+from ctxviz.watch import Place, Status, Watch
 
 Progress = Callable[[float, str], object]  # the share done, and what is being worked on
 Fate = Literal["unsaid", "sent", "carried", "outdated", "lost"]
@@ -138,7 +138,7 @@ def stride(requests: int) -> int:
 def _outcome(name: str, replay: Replay, terms: Terms, watch: Watch) -> Outcome:
     requests = replay.requests
     calls = [request.summary_call for request in requests if request.summary_call]
-    bill = billing.bill(replay, terms.model, pause_seconds=terms.pause_seconds) if terms.model else None
+    bill = bill_for(replay, terms.model, pause_seconds=terms.pause_seconds) if terms.model else None
     places = {each: watch.sightings(replay.chat, each).given(replay, requests[-1]) for each in terms.details}
     return Outcome(
         name=name,
@@ -171,7 +171,7 @@ def _survival(replay: Replay, detail: str, watch: Watch) -> tuple[Stretch, ...]:
 
 
 def _recorded(replay: Replay, terms: Terms) -> Recorded | None:
-    bill = billing.as_recorded(replay, terms.model) if terms.model else None
+    bill = as_recorded(replay, terms.model) if terms.model else None
     # Tokens and dollars must cover the same requests, and one with no listed price has no line.
     requests = [replay.requests[line.number] for line in bill.lines] if bill else replay.requests
     usages = [usage for request in requests if (usage := replay.billed(request))]

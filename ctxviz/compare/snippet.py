@@ -3,16 +3,16 @@
 import json
 from dataclasses import fields
 
-from ctxviz import wire
 from ctxviz.chat import Chat, Message, excerpt
 from ctxviz.engine import Request, Setup
-from ctxviz.models import ESTIMATE
 from ctxviz.policy import Policy
+from ctxviz.providers.models import ESTIMATE
+from ctxviz.providers.openai.wire import to_openai
 
 
 def script(chat: Chat, setup: Setup, request: Request) -> str:
     """With the whole chat up to the request written in."""
-    messages = "".join(f"    {wire.to_openai(message)!r},\n" for message in chat.messages[: request.end])
+    messages = "".join(f"    {to_openai(message)!r},\n" for message in chat.messages[: request.end])
     given = {"messages": f"[\n{messages}]"}
     if chat.facts.strip():
         given["facts"] = repr(chat.facts)
@@ -25,7 +25,7 @@ def script(chat: Chat, setup: Setup, request: Request) -> str:
 def snippet(chat: Chat, setup: Setup, request: Request) -> str:
     """The same lines with only the question written in, for an app to put its own chat in its place."""
     question = chat.messages[request.question].text if request.question >= 0 else "Hello"
-    message = wire.to_openai(Message("user", excerpt(question, 30)))
+    message = to_openai(Message("user", excerpt(question, 30)))
     given = {"messages": f"[{message!r}]  # the whole chat so far"}
     if chat.facts.strip():
         given["facts"] = "''  # your reference text"

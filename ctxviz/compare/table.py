@@ -1,10 +1,10 @@
 """A comparison as rows: the page, its CSV and the command all show these."""
 
-from ctxviz.billing import money
-from ctxviz.billing.findings import percent
 from ctxviz.chat import Json
 from ctxviz.compare.outcomes import Comparison, Outcome
-from ctxviz.tables import Cell
+from ctxviz.cost.bills import money
+from ctxviz.cost.findings import percent
+from ctxviz.text.tables import Cell
 
 RECORDED = "as-recorded"
 

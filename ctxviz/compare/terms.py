@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ctxviz import catalog, recall
+from ctxviz import watch
 from ctxviz.chat import Chat
 from ctxviz.engine import Setup
 from ctxviz.errors import InputError
-from ctxviz.models import Model, Prices
 from ctxviz.policy import PRESETS, Policy
+from ctxviz.providers import catalog
+from ctxviz.providers.models import Model, Prices
 
 OWN = "fine-tuned"
 
@@ -47,7 +48,7 @@ def terms_for(
     return Terms(
         chat=chat,
         setup=setup,
-        details=tuple(watched or recall.suggest(chat)),
+        details=tuple(watched or watch.suggest(chat)),
         suggested=not watched,
         model=model,
         no_price=no_price,

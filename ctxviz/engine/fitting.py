@@ -3,15 +3,16 @@
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 
-from ctxviz import wire
 from ctxviz.chat import Chat, Json, Message, RecordEntry
 from ctxviz.engine import layout
 from ctxviz.engine.planner import Planner
 from ctxviz.engine.reasons import overflow_advice
 from ctxviz.engine.request import Setup
 from ctxviz.errors import DoesNotFit, InputError
-from ctxviz.models import ESTIMATE
 from ctxviz.policy import Policy, as_policy
+from ctxviz.providers.models import ESTIMATE
+from ctxviz.providers.openai.wire import from_openai, to_openai
+from ctxviz.providers.tools import read_tools
 
 
 def fit(
@@ -43,7 +44,7 @@ def fit(
         raise InputError("This policy sends no record. Choose 'record' or 'hybrid', or leave `record` out.")
     known = tuple(RecordEntry(str(key), str(value)) for key, value in (record or {}).items())
     setup = Setup(as_policy(policy), window, reserve, model, known)
-    chat = Chat(tuple(map(_read, messages, range(len(messages)))), facts, wire.read_tools(tools or ()))
+    chat = Chat(tuple(map(_read, messages, range(len(messages)))), facts, read_tools(tools or ()))
     planner = Planner(chat, setup)
     previous = None
     for position, message in enumerate(chat.messages):
@@ -57,7 +58,7 @@ def fit(
     sent: list[Json] = []
     for part in layout.parts(planner.frame, request):
         if part.position is None:
-            sent.append(wire.to_openai(part.message))
+            sent.append(to_openai(part.message))
         elif part.message is chat.messages[part.position]:
             sent.append(deepcopy(messages[part.position]))
         else:
@@ -67,6 +68,6 @@ def fit(
 
 def _read(message: Json, position: int) -> Message:
     try:
-        return wire.from_openai(message)
+        return from_openai(message)
     except InputError as error:
         raise InputError(f"messages[{position}]: {error}") from None

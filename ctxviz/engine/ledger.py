@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from ctxviz.chat import Message
-from ctxviz.counting.counter import Counter
 from ctxviz.policy import Policy
+from ctxviz.providers.counter import Counter
 
 PLACEHOLDER = "[Old result cleared. Call the tool again if needed.]"
 

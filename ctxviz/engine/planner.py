@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from ctxviz.chat import Chat, Message, RecordEntry
-from ctxviz.counting import counter_for
 from ctxviz.engine.cutting import Cut
 from ctxviz.engine.layout import Frame, first_message, note
 from ctxviz.engine.ledger import Ledger, last_before
@@ -20,7 +19,8 @@ from ctxviz.memory.reading import Reader
 from ctxviz.memory.record import Record
 from ctxviz.memory.retrieval import Retrieval, Shelf
 from ctxviz.memory.summary import Summary
-from ctxviz.models import ESTIMATE
+from ctxviz.providers.models import ESTIMATE
+from ctxviz.providers.table import counter_for
 
 # A chat without times gets a made-up clock for its timestamps: a minute a request from here.
 _CLOCK_START = datetime(2026, 1, 1, 9, tzinfo=UTC).timestamp()

@@ -7,15 +7,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ctxviz.chat import Chat, Message, RecordEntry, StoredText, Usage
-from ctxviz.counting.counter import Counter
 from ctxviz.engine import layout
 from ctxviz.engine.layout import Part, Shared
 from ctxviz.engine.planner import Planner
 from ctxviz.engine.request import Request, Setup, Verdict
 from ctxviz.memory import record as records
 from ctxviz.memory import summary as summaries
-from ctxviz.models import ESTIMATE
 from ctxviz.policy import Policy, as_policy
+from ctxviz.providers.counter import Counter
+from ctxviz.providers.models import ESTIMATE
 
 
 def replay(

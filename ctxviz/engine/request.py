@@ -13,8 +13,8 @@ from ctxviz.errors import DoesNotFit, InputError
 from ctxviz.memory.record import Record
 from ctxviz.memory.retrieval import Retrieval
 from ctxviz.memory.summary import Summary
-from ctxviz.models import ESTIMATE
 from ctxviz.policy import Policy
+from ctxviz.providers.models import ESTIMATE
 
 Verdict = Literal["pinned", "kept", "cleared", "retrieved", "summarized", "dropped"]
 CutCause = Literal["", "window", "turns", "messages"]

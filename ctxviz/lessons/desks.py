@@ -7,9 +7,10 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from ctxviz import recall, standin, turns
-from ctxviz.billing.what_if import Sizes
+from ctxviz import standin, watch
 from ctxviz.chat import Chat, Message, plural
+from ctxviz.cost.what_if import Sizes
+from ctxviz.desk import turns
 from ctxviz.engine import Replay, Request
 from ctxviz.errors import InputError
 from ctxviz.policy import SETTINGS, Policy
@@ -130,7 +131,7 @@ def _with_settings(desk: Desk, scenario: Scenario) -> Scenario:
     if desk.facts is not None:
         scenario = edits.set_facts(scenario, desk.facts)
     if desk.watched is not None:
-        scenario = replace(scenario, watched=tuple(map(recall.checked_detail, desk.watched)))
+        scenario = replace(scenario, watched=tuple(map(watch.checked_detail, desk.watched)))
     pins = {request_of(scenario.replay(), turn).question for turn in desk.pins}
     preset = desk.policy or scenario.policy.preset_name or "trim"
     return replace(

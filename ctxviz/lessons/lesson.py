@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from ctxviz.billing import money
+from ctxviz.cost.bills import money
 from ctxviz.errors import InputError
 from ctxviz.lessons.desks import Desk, Table
 from ctxviz.lessons.measures import MEASURES, TEXT_MEASURES, Reading, Value, measured

@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import accumulate
 
-from ctxviz import billing, catalog, recall, standin
-from ctxviz.billing import Bill
+from ctxviz import standin, watch
+from ctxviz.cost.bills import Bill
+from ctxviz.cost.replayed import bill_for
 from ctxviz.engine import Replay, Request
 from ctxviz.errors import InputError
 from ctxviz.lessons.desks import Desk, build, shown
 from ctxviz.live import answers
-from ctxviz.needle import placing
+from ctxviz.position import placing
+from ctxviz.providers import catalog
 from ctxviz.scenario import Scenario
 from ctxviz.tokens import Copies
 
@@ -41,12 +43,12 @@ class Reading:
     @cached_property
     def bill(self) -> Bill:
         model = catalog.lookup(self.scenario.model, self.scenario.prices)
-        return billing.bill(self.replay, model, pause_seconds=self.scenario.pause_seconds)
+        return bill_for(self.replay, model, pause_seconds=self.scenario.pause_seconds)
 
-    def statuses(self) -> list[recall.Status]:
+    def statuses(self) -> list[watch.Status]:
         found = []
         for detail in self.details:
-            each = [recall.check(self.replay, self.request, words) for words in self._wordings(detail)]
+            each = [watch.check(self.replay, self.request, words) for words in self._wordings(detail)]
             found.append(max(each, key=lambda status: status.kept))
         return found
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ctxviz.chat import Json, Message, StoredText, plural
-from ctxviz.counting import counter_for
 from ctxviz.live import faults
 from ctxviz.live.host import Host
+from ctxviz.providers.table import counter_for
 
 Show = Callable[[str], object]
 

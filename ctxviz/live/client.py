@@ -11,7 +11,7 @@ import openai
 from ctxviz.chat import Json, Message, StoredText, Usage, clean, excerpt
 from ctxviz.live import faults
 from ctxviz.live.host import Host
-from ctxviz.wire import to_openai
+from ctxviz.providers.openai.wire import to_openai
 
 _LONGEST_REPLY = 200_000  # characters; some servers ignore the output limit and never stop
 _LOOKUP_SECONDS = 3

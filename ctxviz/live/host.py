@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from ctxviz.counting import family_of
 from ctxviz.errors import InputError
+from ctxviz.providers.table import identify
 
 _NUMBERS = {
     "output_tokens": "CTXVIZ_MAX_OUTPUT_TOKENS",
@@ -32,8 +32,8 @@ class Host:
     @property
     def reasons(self) -> bool:
         """Whether the model is known to spend part of its output limit on hidden reasoning."""
-        family = family_of(self.model)
-        return family.maker == "openai" and (family.line == "o" or family.version >= (5, 0))
+        provider, family = identify(self.model)
+        return provider.reasons(family)
 
     def redact(self, text: str) -> str:
         """A server's words, without the key or the address if it repeats them."""

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ctxviz.memory.words import terms, word_set, words
+from ctxviz.text.words import terms, word_set, words
 
 Pairs = list[tuple[str, str]]
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from itertools import zip_longest
 from typing import NamedTuple
 
-from ctxviz.memory.sections import split
-from ctxviz.memory.words import terms
+from ctxviz.text.sections import split
+from ctxviz.text.words import terms
 
 SHORTEST_PART = 60  # characters
 

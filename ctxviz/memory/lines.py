@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ctxviz.chat import Message, Role, ToolCall, excerpt
-from ctxviz.memory.own_words import own_words
-from ctxviz.memory.sections import split
-from ctxviz.memory.words import sentences
 from ctxviz.memory.worth import is_pleasantry, weigh
+from ctxviz.text.own_words import own_words
+from ctxviz.text.sections import split
+from ctxviz.text.words import sentences
 
 LINE_LENGTH = 200  # A sentence of more characters is taken clause by clause.
 GIST_LENGTH = 100

@@ -2,7 +2,7 @@
 
 import re
 
-from ctxviz.memory.words import STOP_WORDS, word_set
+from ctxviz.text.words import STOP_WORDS, word_set
 
 _PEOPLES = word_set(
     """afghan african albanian algerian american arab argentine argentinian armenian asian aussie australian

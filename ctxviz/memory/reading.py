@@ -5,9 +5,9 @@ from difflib import SequenceMatcher
 
 from ctxviz.memory.entries import Pairs, identity, label, one
 from ctxviz.memory.names import could_be_name
-from ctxviz.memory.own_words import own_words, without_questions
 from ctxviz.memory.statements import statements
-from ctxviz.memory.words import sentences, terms
+from ctxviz.text.own_words import own_words, without_questions
+from ctxviz.text.words import sentences, terms
 
 _MEANT = r"i meant(?: to say)?|(?:make|change) that(?: to)?"
 _MARKERS = (

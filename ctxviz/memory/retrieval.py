@@ -16,8 +16,8 @@ from ctxviz.memory.bm25 import Index
 from ctxviz.memory.fetching import Match, fill, write
 from ctxviz.memory.notes import RETRIEVED_HEADING, NoteCost, speaker
 from ctxviz.memory.packing import CHARACTERS_PER_TOKEN, pack
-from ctxviz.memory.sections import facts_sections, sections
-from ctxviz.memory.words import ideographs, stems, terms, words
+from ctxviz.text.sections import facts_sections, sections
+from ctxviz.text.words import ideographs, stems, terms, words
 
 __all__ = ["Hit", "Retrieval", "Shelf", "facts_sections"]
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from ctxviz.memory.entries import Pairs, add, erase, identity, one
 from ctxviz.memory.names import could_be_name, is_written_as_name
-from ctxviz.memory.own_words import assertions
-from ctxviz.memory.words import word_set, words
+from ctxviz.text.own_words import assertions
+from ctxviz.text.words import word_set, words
 
 _NOT_A_KEY = word_set("question point guess problem concern issue understanding bad thought worry answer")
 _NOT_A_WISH = word_set("know ask understand see check one same")

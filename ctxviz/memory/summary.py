@@ -11,8 +11,8 @@ from ctxviz.memory.lines import LINE_LENGTH, Line, clauses, lines_of
 from ctxviz.memory.notes import SUMMARY_HEADING, NoteCost, speaker
 from ctxviz.memory.packing import pack
 from ctxviz.memory.ranking import Ranking
-from ctxviz.memory.sections import split
-from ctxviz.memory.words import sentences
+from ctxviz.text.sections import split
+from ctxviz.text.words import sentences
 
 __all__ = ["Line", "Summary", "instruction", "left_out", "prompt", "roll", "shrink", "written"]
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ctxviz.memory.entries import identity
 from ctxviz.memory.statements import statements
-from ctxviz.memory.words import stems, terms, word_set, words
+from ctxviz.text.words import stems, terms, word_set, words
 
 NUMBER, NAME, PAIR, ORDINARY, ASKED, LIGHT = 4.0, 3.5, 2.0, 1.0, 0.4, 0.0
 VITAL, PERSONAL, CORRECTED, DECIDED = 48.0, 20.0, 8.0, 4.0

@@ -6,16 +6,16 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from ctxviz import wire
 from ctxviz.chat import Chat, Json, Message, RecordEntry, StoredText, Usage, excerpt
 from ctxviz.errors import InputError
-from ctxviz.formats import limits
-from ctxviz.models import Prices
+from ctxviz.files import limits
 from ctxviz.policy import SETTINGS
-from ctxviz.recall import MAX_WATCHED, checked_detail
+from ctxviz.providers.models import Prices
+from ctxviz.providers.tools import read_tools
 from ctxviz.scenario import examples
 from ctxviz.scenario.codec import MARK, VERSION, base_of
 from ctxviz.scenario.value import Scenario
+from ctxviz.watch import MAX_WATCHED, checked_detail
 
 MAX_SECONDS = 10**10  # as a time, the year 2286
 MAX_NUMBER = 10**12  # of tokens, pixels or dollars
@@ -103,7 +103,7 @@ def _applied(document: _Document, base: Scenario) -> Scenario:
     scenario = replace(base, chat=chat, policy=policy, **given)
 
     limits.check_nesting(document.tools)
-    wire.read_tools(list(document.tools))
+    read_tools(list(document.tools))
     for detail in document.watched:
         checked_detail(detail)
     last = len(chat.messages) - 1

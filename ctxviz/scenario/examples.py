@@ -4,10 +4,10 @@ import json
 from functools import cache
 from importlib.resources import files
 
-from ctxviz import wire
 from ctxviz.chat import Chat, Message, RecordEntry
 from ctxviz.errors import InputError
 from ctxviz.policy import Policy
+from ctxviz.providers.openai.wire import from_openai
 from ctxviz.scenario.value import Scenario
 
 NAMES = ("bakery", "name", "lamp", "agent", "empty")
@@ -23,7 +23,7 @@ def example(name: str) -> Scenario:
     data = json.loads((_DATA / "examples" / f"{name}.json").read_text("utf-8"))
     return Scenario(
         chat=Chat(
-            messages=tuple(map(wire.from_openai, data["messages"])),
+            messages=tuple(map(from_openai, data["messages"])),
             facts=data.get("facts", ""),
             tools=tuple(data.get("tools", ())),
             title=data["title"],

@@ -1,11 +1,11 @@
 """A scenario for a chat from a file."""
 
-from ctxviz import catalog
 from ctxviz.chat import Chat
 from ctxviz.engine.request import MAX_WINDOW, round_window
 from ctxviz.errors import InputError
-from ctxviz.models import ESTIMATE
 from ctxviz.policy import Policy
+from ctxviz.providers import catalog
+from ctxviz.providers.models import ESTIMATE
 from ctxviz.scenario.value import Scenario
 
 _HISTORY_SHARE = 0.5

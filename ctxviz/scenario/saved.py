@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ctxviz.chat import clean
 from ctxviz.errors import InputError
-from ctxviz.formats import ListedChat, Loaded, limits
+from ctxviz.files import ListedChat, Loaded, limits
 from ctxviz.scenario import codec
 from ctxviz.scenario.value import Scenario
 

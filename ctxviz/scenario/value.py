@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from ctxviz.chat import Chat, RecordEntry, StoredText
 from ctxviz.engine import Replay, Setup
 from ctxviz.engine.request import check_window
-from ctxviz.models import ESTIMATE, Prices
 from ctxviz.policy import Policy
+from ctxviz.providers.models import ESTIMATE, Prices
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

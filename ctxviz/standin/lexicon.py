@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from ctxviz.memory.words import terms
+from ctxviz.text.words import terms
 
 _SYNONYMS = """colour color, neighbour neighbor, mother mum mom mummy mommy, father dad daddy,
     grandmother grandma granny gran nan, grandfather grandpa grandad, child kid, dog puppy pup, cat kitten,

@@ -7,11 +7,11 @@ from typing import Literal, NamedTuple
 
 from ctxviz.chat import Message, excerpt
 from ctxviz.memory.notes import RECORD_HEADING, RETRIEVED_HEADING, SUMMARY_HEADING
-from ctxviz.memory.own_words import own_words
-from ctxviz.memory.sections import split
-from ctxviz.memory.words import sentences
 from ctxviz.standin import phrases
 from ctxviz.standin.english import FIRST_PERSON
+from ctxviz.text.own_words import own_words
+from ctxviz.text.sections import split
+from ctxviz.text.words import sentences
 
 # "notes" speak of the user in the third person, as a written summary does.
 Voice = Literal["user", "record", "notes", "facts", "document", "tool", "assistant"]

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ctxviz.chat import Message, excerpt
-from ctxviz.memory.words import sentences
 from ctxviz.standin import phrases
 from ctxviz.standin.claims import Claim, claims
 from ctxviz.standin.corrections import split_marker
@@ -17,6 +16,7 @@ from ctxviz.standin.passages import DOCUMENT_LENGTH, SENTENCE_LENGTH, Passage, p
 from ctxviz.standin.question import Question, read_question, split_questions
 from ctxviz.standin.recall import Recalled, recall
 from ctxviz.standin.skim import skim
+from ctxviz.text.words import sentences
 
 MOST_QUESTIONS = 3
 MOST_IN_OVERVIEW = 8

@@ -5,11 +5,11 @@ from functools import partial
 
 import streamlit as st
 
-from ctxviz import catalog
-from ctxviz.catalog import UnknownModel
 from ctxviz.chat import clean, excerpt
 from ctxviz.engine.request import MAX_WINDOW
-from ctxviz.models import ESTIMATE, TOKENIZERS, Model, Prices
+from ctxviz.providers import catalog
+from ctxviz.providers.catalog import UnknownModel
+from ctxviz.providers.models import ESTIMATE, TOKENIZERS, Model, Prices
 from ctxviz.ui import state, text
 
 _TEACHING = (ESTIMATE, *TOKENIZERS)

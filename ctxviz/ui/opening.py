@@ -3,10 +3,10 @@
 import streamlit as st
 from starlette.formparsers import MultiPartParser
 
-from ctxviz import formats
+from ctxviz import files
 from ctxviz.chat import excerpt, plural
 from ctxviz.errors import InputError
-from ctxviz.formats import Loaded
+from ctxviz.files import Loaded
 from ctxviz.scenario import Scenario, saved
 from ctxviz.scenario.opened import scenario_for
 from ctxviz.ui import linked, state, text
@@ -14,7 +14,7 @@ from ctxviz.ui import linked, state, text
 _LISTED_CHATS = 200
 
 # Streamlit's web server would otherwise spool any upload past 1 MB to a temporary file.
-MultiPartParser.spool_max_size = 2 * formats.MAX_BYTES
+MultiPartParser.spool_max_size = 2 * files.MAX_BYTES
 
 
 @state.dialog("Open a chat", width="medium")
@@ -51,7 +51,7 @@ def _read(given: bytes | str) -> Loaded:
             f"Opened a saved scenario of {plural(len(scenario.chat.messages), 'message')}, with its "
             "settings. Undo brings back the desk before it.",
         )
-    return formats.load_text(given) if isinstance(given, str) else formats.load(given)
+    return files.load_text(given) if isinstance(given, str) else files.load(given)
 
 
 def _choose(loaded: Loaded) -> None:

@@ -5,10 +5,9 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-from ctxviz import address
 from ctxviz.errors import InputError
 from ctxviz.scenario import Scenario, links
-from ctxviz.ui import saving, state, text
+from ctxviz.ui import address, saving, state, text
 
 QR_CHARACTERS = 2953  # the largest code, with the least error correction
 WHO_CAN_READ = "Whoever has the link can read the whole chat: it is in the link itself."

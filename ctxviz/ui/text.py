@@ -7,8 +7,8 @@ from typing import Any, Literal
 import plotly.graph_objects as go
 import streamlit as st
 
-from ctxviz import tables
-from ctxviz.tables import Cell
+from ctxviz.text import tables
+from ctxviz.text.tables import Cell
 
 Tone = Literal["info", "good", "warning", "error"]
 

@@ -6,12 +6,12 @@ from html import escape
 
 import streamlit as st
 
-from ctxviz import recall
+from ctxviz import watch
 from ctxviz.chat import excerpt
 from ctxviz.engine import Replay, Request
-from ctxviz.recall import Status
-from ctxviz.recall.cures import PIN, Cure, cures
 from ctxviz.ui import buttons, state, text
+from ctxviz.watch import Status
+from ctxviz.watch.cures import PIN, Cure, cures
 
 # Past either size, trying four cures would slow every turn, so they wait for a click.
 _QUICK_MESSAGES = 200
@@ -21,7 +21,7 @@ _QUICK_TOKENS = 30_000
 def alert_html() -> str:
     """The card for the selected request, if there is anything to say."""
     replay, request = state.replay(), state.selected()
-    statuses = [recall.check(replay, request, detail) for detail in state.scenario().watched]
+    statuses = [watch.check(replay, request, detail) for detail in state.scenario().watched]
     troubled = sorted((each for each in statuses if each.occurs and not each.kept), key=lambda s: not s.stale)
     if troubled:
         return _card(replay, request, troubled[0], len(troubled) - 1)
@@ -41,7 +41,7 @@ def editor(request: Request | None = None) -> None:
         text.caption("Watch any words from the chat, and see in which request they are lost.")
     for number, detail in enumerate(watched):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"watched-{number}"):
-            st.html(_status_html(recall.check(replay, request, detail)))
+            st.html(_status_html(watch.check(replay, request, detail)))
             st.button("Remove", key=f"unwatch-{number}", type="tertiary", on_click=_remove, args=(detail,))
     st.text_input(
         "Watch a detail",
@@ -64,7 +64,7 @@ def editor(request: Request | None = None) -> None:
 
 def suggestions() -> list[str]:
     chat, watched = state.scenario().chat, state.scenario().watched
-    return state.memo("suggestions", (chat, watched), lambda: recall.suggest(chat, watched))
+    return state.memo("suggestions", (chat, watched), lambda: watch.suggest(chat, watched))
 
 
 def _card(replay: Replay, request: Request, status: Status, others: int) -> str:
@@ -131,7 +131,7 @@ def _literal(words: str) -> str:
 
 def _add(detail: str) -> None:
     with state.refusals_told():
-        state.change(watched=recall.with_detail(state.scenario().watched, detail))
+        state.change(watched=watch.with_detail(state.scenario().watched, detail))
         st.session_state.new_detail = ""
 
 

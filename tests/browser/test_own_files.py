@@ -7,12 +7,12 @@ from starlette.datastructures import Headers
 from starlette.formparsers import MultiPartParser
 
 from benchmarks import logs
-from ctxviz import formats
+from ctxviz import files
 
 
 def test_a_chat_picked_from_an_export_is_on_every_page(server, visit):
     export = logs.zipped({"conversations.json": logs.chatgpt_export(chats=12, turns=9)})
-    title = formats.load(export).listing[7].title
+    title = files.load(export).listing[7].title
     visitor = visit(server)
     page = visitor.page
     visitor.upload("export.zip", export)

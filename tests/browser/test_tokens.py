@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from ctxviz.counting import vocab
+from ctxviz.providers import vocab
 from ctxviz.ui.tokens.pieces import PAGE
 from tests.browser.driver import PHONE
 

@@ -3,14 +3,16 @@ from dataclasses import replace
 
 import pytest
 
-from ctxviz import billing, catalog, wire
 from ctxviz.chat import Chat, Message, RecordEntry, Usage
 from ctxviz.cli import main
 from ctxviz.compare import OWN, advise, compare, snippet, sweep, table
 from ctxviz.compare.outcomes import Stretch
+from ctxviz.cost.replayed import bill_for
 from ctxviz.errors import InputError
-from ctxviz.models import Prices
 from ctxviz.policy import PRESETS, Policy
+from ctxviz.providers import catalog
+from ctxviz.providers.models import Prices
+from ctxviz.providers.openai.wire import to_openai
 from ctxviz.scenario import Scenario, edits
 from ctxviz.scenario.examples import example
 from tests.compare.chats import FILLER, compared, scenario_of, terms_of
@@ -28,7 +30,7 @@ def test_figures_are_those_of_each_policy_s_own_replay():
     assert list(outcomes) == [*PRESETS, OWN]
     for outcome in outcomes.values():
         replay = replace(bakery, policy=outcome.setup.policy).replay()
-        bill = billing.bill(replay, catalog.lookup("estimate"), pause_seconds=900)
+        bill = bill_for(replay, catalog.lookup("estimate"), pause_seconds=900)
         assert outcome.setup.policy.pins == {1}
         assert (outcome.sent_tokens, outcome.dollars) == (bill.input_tokens, bill.dollars)
         assert outcome.summarizing_tokens == bill.summarizing_tokens
@@ -204,7 +206,7 @@ def test_the_script_gives_the_desk_s_request(name):
         if outcome.last.fits:
             arguments = (scenario.chat, outcome.setup, outcome.last)
             assert snippet.differences(*arguments) == []
-            assert run(snippet.script(*arguments)) == list(map(wire.to_openai, outcome.sent))
+            assert run(snippet.script(*arguments)) == list(map(to_openai, outcome.sent))
             assert run(snippet.snippet(*arguments))[-1]["role"] == "user"
 
 
@@ -213,14 +215,14 @@ def test_text_stays_text_in_the_script():
     scenario = scenario_of(odd, policy="record", facts=odd, record=(RecordEntry(odd, odd),), window=900)
     outcome = compared(scenario).outcomes["record"]
     arguments = (scenario.chat, outcome.setup, outcome.last)
-    assert run(snippet.script(*arguments)) == list(map(wire.to_openai, outcome.sent))
+    assert run(snippet.script(*arguments)) == list(map(to_openai, outcome.sent))
     assert run(snippet.snippet(*arguments))[-1]["content"].startswith("It's")
 
 
 @pytest.fixture
 def chat_file(tmp_path):
     path = tmp_path / "chat.json"
-    path.write_text(json.dumps(list(map(wire.to_openai, long_chat().chat.messages))))
+    path.write_text(json.dumps(list(map(to_openai, long_chat().chat.messages))))
     return str(path)
 
 

@@ -2,8 +2,9 @@
 
 from hypothesis import strategies as st
 
-from ctxviz import Chat, Message, wire
+from ctxviz import Chat, Message
 from ctxviz.chat import ToolCall
+from ctxviz.providers.openai.wire import from_openai
 
 WORDS = ["My name is", "Ana.", "Oslo.", "42", "tea", "I live in", "I like", "the order", "Why?", "猫", "dog"]
 
@@ -22,7 +23,7 @@ def result(id, content):
 
 
 def chat_of(messages, **fields):
-    return Chat(tuple(map(wire.from_openai, messages)), **fields)
+    return Chat(tuple(map(from_openai, messages)), **fields)
 
 
 def sized(tokens, label):

@@ -5,8 +5,9 @@ from dataclasses import replace
 import pytest
 
 import ctxviz
-from ctxviz import Message, Policy, standin, story
-from ctxviz.counting import counter_for
+from ctxviz import Message, Policy, standin
+from ctxviz.desk import sentences
+from ctxviz.providers.table import counter_for
 from ctxviz.scenario import edits
 from ctxviz.scenario.examples import example
 from tests.engine.chats import chat_of, even_chat
@@ -59,7 +60,7 @@ def test_name_in_a_window_of_30():
     assert request.input_tokens == 25
     assert "Mirela" not in answer(replay, request)
     why = "The answer was given at turn 1, but that message was dropped."
-    assert story.why_unknown(replay, request) == story.Unknown(why, pin=1)
+    assert sentences.why_unknown(replay, request) == sentences.Unknown(why, pin=1)
     assert last(NAME, "strict-trim", window=30, reserve=0)[1].input_tokens == 19
 
 
@@ -84,9 +85,9 @@ def test_bakery_hits_the_wall_at_turn_13():
     replay, _ = last(BAKERY, "keep-all")
     assert [request.input_tokens for request in replay.requests[11:13]] == [2900, 3025]
     assert [request.fits for request in replay.requests] == [True] * 12 + [False] * 2
-    assert story.headline(replay, replay.requests[12])[0].startswith("Turn 13: rejected")
-    assert "will not fit" in story.headline(replay, replay.requests[11])[1]
-    assert "will not fit" not in story.headline(replay, replay.requests[10])[1]
+    assert sentences.headline(replay, replay.requests[12])[0].startswith("Turn 13: rejected")
+    assert "will not fit" in sentences.headline(replay, replay.requests[11])[1]
+    assert "will not fit" not in sentences.headline(replay, replay.requests[10])[1]
 
 
 def test_bakery_loses_the_allergy_silently_at_turn_14():
@@ -95,7 +96,7 @@ def test_bakery_loses_the_allergy_silently_at_turn_14():
     assert all(each.fits for each in replay.requests)
     assert answer(replay, request) == replay.reply(request).text
     assert "banana walnut loaf" in answer(replay, request)
-    assert story.headline(replay, request, BAKERY.watched)[0] == (
+    assert sentences.headline(replay, request, BAKERY.watched)[0] == (
         "Turn 14: the desk is full, so turn 2 was dropped, and “allergic to walnuts” is gone."
     )
 
@@ -143,8 +144,8 @@ def test_a_reply_is_cut_short_at_the_windows_edge():
     replay = ctxviz.replay(chat_of(even_chat(1, 7800, 100, 300)), "keep-all", window=8000)
     request = replay.requests[0]
     assert replay.reply_room(request) == 100
-    assert "cut short" in story.headline(replay, request)[0]
-    assert len(story.cut_short(replay, request, replay.reply(request).text)) == 4 * 96
+    assert "cut short" in sentences.headline(replay, request)[0]
+    assert len(sentences.cut_short(replay, request, replay.reply(request).text)) == 4 * 96
 
 
 @pytest.mark.parametrize(

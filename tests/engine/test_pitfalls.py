@@ -8,12 +8,13 @@ from hypothesis import strategies as st
 from langchain_core.messages import convert_to_messages, trim_messages
 
 import ctxviz
-from ctxviz import Chat, Message, Policy, story
-from ctxviz.charts.tray import tray
+from ctxviz import Chat, Message, Policy
 from ctxviz.chat import Usage
-from ctxviz.counting.estimate import EstimateCounter
+from ctxviz.desk import sentences
 from ctxviz.engine.ledger import PLACEHOLDER
 from ctxviz.policy import PRESETS
+from ctxviz.providers.teaching import EstimateCounter
+from ctxviz.ui.desk.charts import tray
 from tests.engine import naive
 from tests.engine.chats import call, chat_of, even_chat, result, say, sized, texts
 
@@ -125,7 +126,7 @@ def test_tool_definitions_are_counted_drawn_and_overflow():
 )
 def test_an_estimate_far_from_a_real_count_gets_a_notice(text, model, warned):
     replay = ctxviz.replay(chat_of([say("user", text)]), window=5000, model=model)
-    assert bool(story.estimate_warning(replay, replay.requests[0])) == warned
+    assert bool(sentences.estimate_warning(replay, replay.requests[0])) == warned
 
 
 @pytest.mark.parametrize("model", ["o200k_base", "cl100k_base"])

@@ -7,10 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ctxviz
-from ctxviz import Policy, exports
+from ctxviz import Policy
+from ctxviz.desk import exports
 from ctxviz.engine.reasons import reason
 from ctxviz.engine.request import as_sent
 from ctxviz.policy import PRESETS
+from ctxviz.providers.openai.wire import to_openai
 from tests.engine import naive
 from tests.engine.chats import chats
 
@@ -123,7 +125,7 @@ def test_every_figure_is_that_of_the_request_really_built(model, chat, policy, w
 def test_fit_returns_the_next_request_of_a_replay(chat, policy, window):
     chat = replace(chat, messages=tuple(m for m in chat.messages if not m.injected))
     replay = ctxviz.replay(chat, policy, window=window)
-    given = list(map(ctxviz.wire.to_openai, chat.messages))
+    given = list(map(to_openai, chat.messages))
     options = {"window": window, "tools": chat.tools, "facts": chat.facts}
     if replay.upcoming().fits:
         assert (

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from ctxviz import turns
 from ctxviz.chat import RecordEntry, StoredText
+from ctxviz.desk import turns
 from ctxviz.engine import digest
-from ctxviz.models import Prices
 from ctxviz.policy import PRESETS
+from ctxviz.providers.models import Prices
 from ctxviz.scenario import edits
 from tests.lessons.common import LESSONS, attempt, changed
 

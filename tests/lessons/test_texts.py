@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from ctxviz.billing.what_if import Sizes
+from ctxviz.cost.what_if import Sizes
 from ctxviz.lessons import Lesson, check, every_lesson
 from ctxviz.lessons.desks import Desk, build, shown
 from ctxviz.lessons.measures import measured

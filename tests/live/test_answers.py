@@ -5,11 +5,12 @@ from dataclasses import replace
 import pytest
 
 import ctxviz
-from ctxviz import turns, wire
 from ctxviz.chat import StoredText, Usage
+from ctxviz.desk import turns
 from ctxviz.live import Caller, Fault, answers
 from ctxviz.live.receipt import receipt, reusable
 from ctxviz.policy import Policy
+from ctxviz.providers.openai.wire import to_openai
 from ctxviz.scenario import edits, examples
 from tests.live import mock
 from tests.live.mock import KEY, delta, refuses, says, streams
@@ -27,7 +28,7 @@ def test_the_body_received_is_the_request_on_the_desk(server, caller, name, poli
     scenario, replay, request = asked(name, policy=Policy.preset(policy))
     answers.answer(caller, scenario, replay, request)
     (body,) = server.bodies
-    assert body["messages"] == [wire.to_openai(message) for message in replay.sent(request)]
+    assert body["messages"] == [to_openai(message) for message in replay.sent(request)]
     assert body.get("tools", []) == list(scenario.chat.tools)
     assert ctxviz.count(body | {"model": "estimate"}) == request.input_tokens
     assert server.headers[0]["Authorization"] == f"Bearer {KEY}"

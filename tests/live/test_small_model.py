@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import pytest
 
-from ctxviz import live, turns
+from ctxviz import live
 from ctxviz.cli import main
+from ctxviz.desk import turns
 from ctxviz.live import Fault, answers
 from ctxviz.scenario import examples
 from tests.conftest import missing

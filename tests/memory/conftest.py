@@ -1,7 +1,7 @@
 import pytest
 
 from ctxviz.chat import Message
-from ctxviz.counting import counter_for
+from ctxviz.providers.table import counter_for
 
 
 def _note_cost(model):

@@ -5,8 +5,8 @@ from dataclasses import replace
 from hypothesis import strategies as st
 
 from ctxviz.chat import Attachment, Chat, Message, RecordEntry, StoredText, ToolCall, Usage
-from ctxviz.models import Prices
 from ctxviz.policy import SETTINGS, Policy
+from ctxviz.providers.models import Prices
 from ctxviz.scenario import Scenario, edits, examples
 
 # What tests/fixtures/version-1.* hold. Leave it as it is: a new field must default to its old meaning.

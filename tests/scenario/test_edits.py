@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from ctxviz import InputError, Policy, turns
+from ctxviz import InputError, Policy
+from ctxviz.desk import turns
 from ctxviz.scenario import Scenario, edits
 from ctxviz.scenario.examples import example
 from ctxviz.scenario.opened import scenario_for

@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 from hypothesis import given
 
-from ctxviz import address
 from ctxviz.errors import InputError
 from ctxviz.scenario import examples, links
+from ctxviz.ui import address
 from tests.scenario.scenarios import VERSION_1, long_chat, scenarios, with_turn
 
 

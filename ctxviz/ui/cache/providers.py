@@ -1,10 +1,11 @@
 """Each provider's rules, with the ones in force marked."""
 
-from ctxviz.billing import Rules, findings
-from ctxviz.billing.lines import rates
-from ctxviz.billing.rules import LISTED, READ_ON
 from ctxviz.chat import excerpt
-from ctxviz.tables import Cell
+from ctxviz.cost import findings
+from ctxviz.cost.bills import rates
+from ctxviz.providers.cache_rules import READ_ON, Rules
+from ctxviz.providers.table import by_rank
+from ctxviz.text.tables import Cell
 from ctxviz.ui import text
 from ctxviz.ui.cache.source import Requests
 from ctxviz.ui.cost.views import Finding
@@ -14,7 +15,8 @@ _HEADER = ("Provider", "Minimum", "Step", "Marks", "Lifetime", "Write", "Notes")
 
 def provider_rules(requests: Requests) -> Finding:
     own, model = requests.bill.rules, requests.model
-    rows = [_row(rules) for rules in (own, *(other for other in LISTED if other.name != own.name))]
+    listed = (rules for provider in by_rank() for rules in provider.listed_rules)
+    rows = [_row(rules) for rules in (own, *(other for other in listed if other.name != own.name))]
     text.table("Each provider's cache rules", _HEADER, rows, marked={0})
     text.caption(
         f"Read from the providers' guides in {READ_ON}. The price of a hit comes from the price list. "

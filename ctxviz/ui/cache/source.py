@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ctxviz.billing import Bill
-from ctxviz.billing.pairs import Pair, logged_pair, replayed_pair
-from ctxviz.billing.sent import Sent
-from ctxviz.models import Model
+from ctxviz.cache.pairs import Pair, logged_pair, replayed_pair
+from ctxviz.cost.bills import Bill
+from ctxviz.cost.logged import Sent
+from ctxviz.providers.models import Model
 from ctxviz.ui import state
 from ctxviz.ui.cost import views
 

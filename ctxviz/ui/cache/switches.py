@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from ctxviz.billing.findings import duration
+from ctxviz.cost.findings import duration
 from ctxviz.policy import PRESETS
 from ctxviz.ui import state
 

@@ -4,12 +4,14 @@ from html import escape
 
 import streamlit as st
 
-from ctxviz.billing import CAUSES, Bill, Line, findings, money
-from ctxviz.billing.pairs import Pair, Side
-from ctxviz.charts.bills import BUCKETS
+from ctxviz.cache.causes import CAUSES
+from ctxviz.cache.pairs import Pair, Side
 from ctxviz.chat import plural
+from ctxviz.cost import findings
+from ctxviz.cost.bills import Bill, Line, money
 from ctxviz.ui import state, text
 from ctxviz.ui.cache.source import Requests
+from ctxviz.ui.cost.charts import BUCKETS
 from ctxviz.ui.cost.views import Finding
 
 TABS_KEY, TAB = "cache_tab", "Two requests"

@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from ctxviz.billing import Bill, findings, money
-from ctxviz.charts.bills import INPUT_BUCKETS, lines_chart
-from ctxviz.tables import Cell
+from ctxviz.cost import findings
+from ctxviz.cost.bills import Bill, money
+from ctxviz.text.tables import Cell
 from ctxviz.ui import text
 from ctxviz.ui.cache.source import Requests
 from ctxviz.ui.cache.two_requests import open_request
 from ctxviz.ui.cost import views
+from ctxviz.ui.cost.charts import INPUT_BUCKETS, lines_chart
 from ctxviz.ui.cost.views import Finding
 
 _CHART = "cache_chart"

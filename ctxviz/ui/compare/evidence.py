@@ -2,15 +2,14 @@
 
 import streamlit as st
 
-from ctxviz.billing import money
-from ctxviz.charts import compare as charts
 from ctxviz.chat import excerpt
 from ctxviz.compare import Advice, Comparison, Outcome, sweep
 from ctxviz.compare.outcomes import label_of, stride
 from ctxviz.compare.sweep import Point
-from ctxviz.tables import Cell
+from ctxviz.cost.bills import money
+from ctxviz.text.tables import Cell
 from ctxviz.ui import state, text
-from ctxviz.ui.compare import work
+from ctxviz.ui.compare import charts, work
 
 _NO_DETAILS = "There is no detail that a policy could lose. Add one under Watched details."
 

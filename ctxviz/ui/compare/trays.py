@@ -5,9 +5,9 @@ from html import escape
 
 import streamlit as st
 
-from ctxviz.charts.style import SECTIONS
 from ctxviz.chat import Json, plural
 from ctxviz.compare import Comparison, Outcome, table
+from ctxviz.ui.charts import SECTIONS
 
 _FIGURES = {"sent_tokens": "Tokens sent", "hit_rate": "Cache hits", "dollars": "Cost"}
 _MOST_OVERFLOW_DRAWN = 1.15  # of the window

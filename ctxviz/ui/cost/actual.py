@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from ctxviz.billing import Bill, money
 from ctxviz.chat import plural
-from ctxviz.models import Model
+from ctxviz.cost.bills import Bill, money
+from ctxviz.providers.models import Model
 from ctxviz.ui import opening, state
 from ctxviz.ui.cost import views
 

@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from ctxviz.billing import Bill, money, what_if
-from ctxviz.billing.findings import percent
-from ctxviz.billing.what_if import REVERSAL_SIZES, REVERSAL_WINDOW
-from ctxviz.charts.bills import ranking_chart
+from ctxviz.cost import what_if
+from ctxviz.cost.bills import Bill, money
+from ctxviz.cost.findings import percent
+from ctxviz.cost.what_if import REVERSAL_SIZES, REVERSAL_WINDOW
 from ctxviz.policy import PRESETS
-from ctxviz.tables import Cell
+from ctxviz.text.tables import Cell
 from ctxviz.ui import text
+from ctxviz.ui.cost.charts import ranking_chart
 from ctxviz.ui.cost.views import Finding
 
 _HEADER = ("Policy", "Tokens sent", "Cache hits", "Cost, in uncached tokens", "Dollars")

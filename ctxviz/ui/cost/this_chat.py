@@ -2,19 +2,20 @@
 
 import streamlit as st
 
-from ctxviz import billing
-from ctxviz.billing import Bill, findings, money
-from ctxviz.billing.findings import percent
-from ctxviz.charts.bills import BUCKETS, amount, lines_chart
-from ctxviz.charts.totals import totals_chart
+from ctxviz.cache.causes import CAUSES
 from ctxviz.chat import excerpt, plural
-from ctxviz.models import Model
+from ctxviz.cost import findings
+from ctxviz.cost.bills import Bill, money
+from ctxviz.cost.findings import percent
+from ctxviz.cost.replayed import bill_for
 from ctxviz.policy import PRESETS, Policy
+from ctxviz.providers.models import Model
 from ctxviz.scenario import edits
-from ctxviz.tables import Cell
+from ctxviz.text.tables import Cell
 from ctxviz.ui import state, text
 from ctxviz.ui.cost import views
 from ctxviz.ui.cost.actual import Actual, actual_bill
+from ctxviz.ui.cost.charts import BUCKETS, amount, lines_chart, totals_chart
 from ctxviz.ui.cost.views import Finding
 
 _NO_REQUEST = Finding(
@@ -104,7 +105,7 @@ def _under(preset: str, model: Model) -> tuple[Bill, int]:
     def compute() -> tuple[Bill, int]:
         replay = scenario.replay()
         overflowing = sum(not request.fits for request in replay.requests)
-        return billing.bill(replay, model, pause_seconds=scenario.pause_seconds), overflowing
+        return bill_for(replay, model, pause_seconds=scenario.pause_seconds), overflowing
 
     return state.memo(
         f"bill_{preset}", (scenario.chat, scenario.setup, model, scenario.pause_seconds), compute
@@ -141,7 +142,7 @@ def _dearest(bill: Bill) -> str:
     if least:
         sentence += f", {dearest.dollars / least:,.1f} times the cheapest"
     if dearest.cause and dearest.lost_dollars > dearest.dollars / 4:
-        sentence += f", because {billing.CAUSES[dearest.cause].what}"
+        sentence += f", because {CAUSES[dearest.cause].what}"
     return sentence
 
 

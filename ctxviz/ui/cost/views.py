@@ -6,16 +6,18 @@ from typing import NamedTuple
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from ctxviz import billing
-from ctxviz.billing import Bill, findings
-from ctxviz.billing.rules import ASSUMED, TEACHING
-from ctxviz.billing.sent import Sent, as_sent
-from ctxviz.charts.bills import Unit
+from ctxviz.cost import findings
+from ctxviz.cost.bills import Bill
+from ctxviz.cost.logged import Sent, as_sent
+from ctxviz.cost.replayed import as_recorded, bill_for
 from ctxviz.errors import InputError
-from ctxviz.formats import Loaded
-from ctxviz.models import Model
+from ctxviz.files import Loaded
 from ctxviz.policy import PRESETS
+from ctxviz.providers.cache_rules import ASSUMED
+from ctxviz.providers.models import Model
+from ctxviz.providers.teaching import TEACHING
 from ctxviz.ui import state, text
+from ctxviz.ui.cost.charts import Unit
 
 _UNITS: tuple[Unit, Unit] = ("Dollars", "Tokens")
 
@@ -39,13 +41,13 @@ def tabs(key: str, views: dict[str, Callable[[], Finding]], top: DeltaGenerator 
 def desk_bill(model: Model) -> Bill:
     replay, pause = state.replay(), state.scenario().pause_seconds
     return state.memo(
-        "desk_bill", (replay, model, pause), lambda: billing.bill(replay, model, pause_seconds=pause)
+        "desk_bill", (replay, model, pause), lambda: bill_for(replay, model, pause_seconds=pause)
     )
 
 
 def recorded_bill(model: Model) -> Bill | None:
     replay = state.replay()
-    return state.memo("recorded_bill", (replay, model), lambda: billing.as_recorded(replay, model))
+    return state.memo("recorded_bill", (replay, model), lambda: as_recorded(replay, model))
 
 
 def sent(log: Loaded, model: Model) -> Sent | None:

@@ -4,20 +4,21 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from ctxviz import billing, catalog
-from ctxviz.billing import Bill, money
-from ctxviz.billing.findings import duration, percent
-from ctxviz.billing.what_if import DAYS_A_MONTH, LEAST_TOKENS, MOST_TOKENS, MOST_TURNS, Sizes, turn_passing
-from ctxviz.charts.totals import totals_chart
 from ctxviz.chat import excerpt, plural
+from ctxviz.cost.bills import Bill, money
+from ctxviz.cost.findings import duration, percent
+from ctxviz.cost.replayed import bill_for
+from ctxviz.cost.what_if import DAYS_A_MONTH, LEAST_TOKENS, MOST_TOKENS, MOST_TURNS, Sizes, turn_passing
 from ctxviz.engine import Replay
 from ctxviz.engine.request import MAX_WINDOW
 from ctxviz.errors import InputError
-from ctxviz.models import ESTIMATE, TOKENIZERS, Model
 from ctxviz.policy import PRESETS
-from ctxviz.tables import Cell
+from ctxviz.providers import catalog
+from ctxviz.providers.models import ESTIMATE, TOKENIZERS, Model
+from ctxviz.text.tables import Cell
 from ctxviz.ui import state, text
 from ctxviz.ui.cost import views
+from ctxviz.ui.cost.charts import totals_chart
 from ctxviz.ui.cost.views import Finding
 
 _POLICIES = ("keep-all", "strict-trim", "chunked-trim", "last-turns", "no-memory")
@@ -50,7 +51,7 @@ def what_if(model: Model) -> Finding:
     sizes, pause = plan.sizes, state.scenario().pause_seconds
     replay = state.memo("what_if_replay", plan[:3], lambda: sizes.replay(plan.preset, plan.window))
     bill = state.memo(
-        "what_if_bill", (replay, model, pause), lambda: billing.bill(replay, model, pause_seconds=pause)
+        "what_if_bill", (replay, model, pause), lambda: bill_for(replay, model, pause_seconds=pause)
     )
     full, spent = sizes.first_turn_over(plan.window), turn_passing(bill, plan.budget / plan.chats_a_month)
     finding = _finding(plan, bill, full, spent)
@@ -133,8 +134,11 @@ def _finding(plan: _Plan, bill: Bill, full: int, spent: int | None) -> Finding:
 
 def _on_each_model(plan: _Plan, replay: Replay, own: Model, pause: float) -> list[list[Cell]]:
     listed = set(catalog.names())
-    models = [own, *(catalog.lookup(name) for name in catalog.POPULAR if name in listed and name != own.name)]
-    bills = [(model, billing.bill(replay, model, pause_seconds=pause)) for model in models]
+    models = [
+        own,
+        *(catalog.lookup(name) for name in catalog.popular() if name in listed and name != own.name),
+    ]
+    bills = [(model, bill_for(replay, model, pause_seconds=pause)) for model in models]
     return [
         [
             _name(model),

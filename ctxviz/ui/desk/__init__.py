@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ctxviz import story
+from ctxviz.desk import sentences
 from ctxviz.ui import state, text, watch
 from ctxviz.ui.desk import fill, memory, sent, talk, timeline, transcript, tray
 
@@ -23,7 +23,7 @@ def show() -> None:
 
     replay, request = state.replay(), state.selected()
     with top:
-        text.headline(*story.headline(replay, request, state.scenario().watched))
+        text.headline(*sentences.headline(replay, request, state.scenario().watched))
         tray.show(replay, request)
     with middle:
         for tab, body in zip(
@@ -34,7 +34,9 @@ def show() -> None:
                     body()
     with middle.container(key="side", gap="xsmall"):
         finding = timeline.show(replay, request)
-        warnings = filter(None, (story.estimate_warning(replay, request), story.uncounted(replay, request)))
+        warnings = filter(
+            None, (sentences.estimate_warning(replay, request), sentences.uncounted(replay, request))
+        )
         if alerts := watch.alert_html() + "".join(text.notice_html(each, "warning") for each in warnings):
             st.html(f'<div class="cv-alerts">{alerts}</div>')
         text.caption(finding)

@@ -2,8 +2,11 @@
 
 import streamlit as st
 
-from ctxviz import billing, catalog, waste
+from ctxviz.cost.bills import money
+from ctxviz.cost.replayed import bill_for
+from ctxviz.desk import waste
 from ctxviz.errors import InputError
+from ctxviz.providers import catalog
 from ctxviz.ui import state, text
 
 _ROWS = 10
@@ -33,13 +36,11 @@ def _waste() -> None:
             model = catalog.lookup(scenario.model, scenario.prices)
         except InputError:
             return waste.waste(replay, None)
-        return waste.waste(replay, billing.bill(replay, model, pause_seconds=scenario.pause_seconds))
+        return waste.waste(replay, bill_for(replay, model, pause_seconds=scenario.pause_seconds))
 
     found = state.memo("waste", (replay, scenario.prices, scenario.pause_seconds), find)
     text.heading("Wasted", "over the whole chat, under this policy")
-    rows = [
-        (*each[:3], "no price" if each.dollars is None else billing.money(each.dollars)) for each in found
-    ]
+    rows = [(*each[:3], "no price" if each.dollars is None else money(each.dollars)) for each in found]
     text.table("Waste", ("Kind", "Found", "Tokens", "Cost"), rows)
     text.caption(
         "An estimate: each token is priced at its request's average price of input, caching counted."

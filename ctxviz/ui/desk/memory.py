@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from ctxviz import story
 from ctxviz.chat import excerpt, plural
+from ctxviz.desk import sentences
 from ctxviz.engine import Replay, Request
 from ctxviz.memory import summary as summaries
 from ctxviz.memory.notes import SUMMARY_HEADING
@@ -29,7 +29,7 @@ def _summary(replay: Replay, request: Request) -> None:
     if not replay.setup.policy.summary_share:
         text.heading("Summary", "Off. The policies Summarize and Hybrid write one.")
         return
-    if unused := story.unused_rewrite(replay):
+    if unused := sentences.unused_rewrite(replay):
         text.notice(
             f"It was written for other messages or another window. Go back, or type it again: {unused}",
             "warning",

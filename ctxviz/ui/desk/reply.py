@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from html import escape
 
-from ctxviz import story, turns
 from ctxviz.chat import Message, StoredText, excerpt, plural
+from ctxviz.desk import sentences, turns
 from ctxviz.engine import Replay, Request
 from ctxviz.live import answers
 from ctxviz.live.receipt import receipt
@@ -21,7 +21,7 @@ def html(replay: Replay, request: Request) -> str:
     if not replay.requests:
         return ""
     recorded = replay.reply(request)
-    if story.goes_on_shelf(replay, request):
+    if sentences.goes_on_shelf(replay, request):
         shelved = f"Sent whole, this request of {request.input_tokens:,} tokens would be rejected."
         return cards.card("cv-reply", "<b>↩ On the shelf</b> · no reply", cards.body(shelved, _SHOWN_WHOLE))
     if replay.reply_room(request) < 0:
@@ -42,7 +42,7 @@ def html(replay: Replay, request: Request) -> str:
 
 def _stand_in(replay: Replay, request: Request, recorded: Message | None) -> str:
     answer, ask = turns.answer(replay, request), _ask_button("Ask the real model")
-    unknown = story.why_unknown(replay, request) if answer.kind == "unknown" else None
+    unknown = sentences.why_unknown(replay, request) if answer.kind == "unknown" else None
     hint = _hint(unknown) if unknown else ""
     if recorded and recorded.text == answer.text:
         meta = f"<b>The reply</b> · {plural(replay.tokens(request.end), 'token')} · {_STAND_IN}"
@@ -66,7 +66,7 @@ def _stand_in(replay: Replay, request: Request, recorded: Message | None) -> str
     )
 
 
-def _hint(unknown: story.Unknown) -> str:
+def _hint(unknown: sentences.Unknown) -> str:
     pin = "" if unknown.pin is None else " " + cards.button("Pin", "pin", unknown.pin, "Pin that message")
     return f'<p class="cv-hint">{escape(unknown.why)}{pin}</p>'
 
@@ -138,7 +138,7 @@ def _within_window(replay: Replay, request: Request, said: str, shown_whole: int
     ending = (
         f'<p class="cv-hint"><b>✂ Cut short</b> at the window\'s edge, after {plural(room, "token")}.</p>'
     )
-    return cards.body(story.cut_short(replay, request, said), _SHOWN_WHOLE) + ending
+    return cards.body(sentences.cut_short(replay, request, said), _SHOWN_WHOLE) + ending
 
 
 def _keep_answer(_: str) -> None:

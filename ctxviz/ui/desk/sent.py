@@ -5,11 +5,11 @@ from html import escape
 
 import streamlit as st
 
-from ctxviz import exports
-from ctxviz.charts.style import SECTIONS
 from ctxviz.chat import plural
+from ctxviz.desk import exports
 from ctxviz.engine import Replay, Request
 from ctxviz.ui import state, text
+from ctxviz.ui.charts import SECTIONS
 from ctxviz.ui.desk import cards
 
 _PAGE = 60

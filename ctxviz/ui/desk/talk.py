@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from ctxviz import turns
+from ctxviz.desk import turns
 from ctxviz.errors import InputError
 from ctxviz.scenario import edits, examples
 from ctxviz.ui import buttons, live, state, text

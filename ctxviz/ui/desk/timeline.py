@@ -2,16 +2,16 @@
 
 import streamlit as st
 
-from ctxviz.charts import requests as request_bars
-from ctxviz.charts.style import FAINT
 from ctxviz.chat import plural
 from ctxviz.engine import Replay, Request
 from ctxviz.ui import state, text
+from ctxviz.ui.charts import FAINT
+from ctxviz.ui.desk import charts
 
 
 def show(replay: Replay, request: Request) -> str:
     """Draw the bars, and return what they show in words."""
-    size = request_bars.group_size(replay)
+    size = charts.group_size(replay)
     hint = "click one" if size == 1 else f"the largest of each {size:,}"
     st.html(
         f'<div class="cv-heading cv-timeline"><h2>Every request</h2> <span class="cv-quiet">({hint}) '
@@ -19,7 +19,7 @@ def show(replay: Replay, request: Request) -> str:
     )
     finding = _finding(replay, request)
     text.chart(
-        request_bars.requests_chart(replay, request),
+        charts.requests_chart(replay, request),
         finding,
         key="timeline",
         height=175,

@@ -7,7 +7,7 @@ from itertools import islice
 
 import streamlit as st
 
-from ctxviz import recall
+from ctxviz import watch
 from ctxviz.chat import plural
 from ctxviz.engine import Replay, Request
 from ctxviz.errors import InputError
@@ -41,7 +41,7 @@ def show() -> None:
 def _chat(replay: Replay, request: Request) -> str:
     scenario = state.scenario()
     page = _open_page()
-    statuses = (recall.check(replay, request, detail) for detail in scenario.watched)
+    statuses = (watch.check(replay, request, detail) for detail in scenario.watched)
     behind = [status.said_at for status in statuses if status.said_at is not None and status.left_at][:3]
     typed = folding.newest_typed(scenario.typed, request.end)
     in_focus = {request.question, *behind, *typed, *(position + 1 for position in typed)}

@@ -4,11 +4,10 @@ import time
 
 import streamlit as st
 
-from ctxviz.charts import requests as request_bars
-from ctxviz.charts import tray as tray_bar
-from ctxviz.charts.style import SECTIONS
 from ctxviz.engine import Replay, Request
 from ctxviz.ui import buttons, state, text
+from ctxviz.ui.charts import SECTIONS
+from ctxviz.ui.desk import charts
 
 _PLAY_SECONDS = 1.0
 _LABELLED_SHARE = 0.18  # a narrower section may lose its label, so the key names it
@@ -16,10 +15,10 @@ _LABELLED_SHARE = 0.18  # a narrower section may lose its label, so the key name
 
 def show(replay: Replay, request: Request) -> None:
     sizes = request.sections._asdict()
-    labels = tray_bar.section_labels(replay, request)
+    labels = charts.section_labels(replay, request)
     listed = ", ".join(f"{label} {sizes[name]:,}" for name, label in labels.items())
     text.chart(
-        tray_bar.tray(replay, request), f"{_total(replay, request)}: {listed}.", key="tray_bar", height=62
+        charts.tray(replay, request), f"{_total(replay, request)}: {listed}.", key="tray_bar", height=62
     )
 
     count = len(replay.requests)
@@ -77,7 +76,7 @@ def _advance() -> None:
     shown_at = st.session_state.get("playing")
     if shown_at is None or time.monotonic() - shown_at < 0.9 * _PLAY_SECONDS:
         return
-    state.select(state.selected().number + request_bars.group_size(state.replay()))
+    state.select(state.selected().number + charts.group_size(state.replay()))
     st.session_state.playing, st.session_state.played = time.monotonic(), True
     if state.workspace().selected is None:
         del st.session_state.playing

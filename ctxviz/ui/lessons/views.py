@@ -6,22 +6,23 @@ from functools import partial
 
 import streamlit as st
 
-from ctxviz import billing, catalog, recall
-from ctxviz.billing import Bill, money
-from ctxviz.charts.bills import lines_chart
-from ctxviz.charts.totals import totals_chart
+from ctxviz import watch
 from ctxviz.chat import plural
 from ctxviz.compare import compare, terms_for
+from ctxviz.cost.bills import Bill, money
+from ctxviz.cost.replayed import bill_for
 from ctxviz.errors import InputError
 from ctxviz.lessons.desks import Desk
 from ctxviz.lessons.lesson import View
 from ctxviz.policy import Policy
+from ctxviz.providers import catalog
 from ctxviz.ui import desk, position, state, text
 from ctxviz.ui.cache import source
 from ctxviz.ui.cache.two_requests import TAB, TABS_KEY, two_requests
 from ctxviz.ui.cache.whole_chat import whole_chat
 from ctxviz.ui.compare import side_by_side
 from ctxviz.ui.cost import views as cost_views
+from ctxviz.ui.cost.charts import lines_chart, totals_chart
 from ctxviz.ui.lessons.progress import Sheet
 from ctxviz.ui.position import places
 from ctxviz.ui.tokens import copies, languages
@@ -72,7 +73,7 @@ def _compare() -> None:
     now, replay = state.scenario(), state.replay()
     inputs = (now.chat, now.setup, now.watched, now.prices, now.pause_seconds)
     terms = terms_for(*inputs)
-    said = {recall.check(replay, replay.requests[-1], detail).said_at for detail in terms.details}
+    said = {watch.check(replay, replay.requests[-1], detail).said_at for detail in terms.details}
     pins = frozenset(at for at in said if at is not None)
     policies = {"trim": Policy(), "pins": replace(Policy(), pins=pins)}
     policies |= {name: Policy.preset(name) for name in _COMPARED}
@@ -92,7 +93,7 @@ def _uncached_bill() -> Bill:
         raise InputError("This chat has no turns, so there is nothing to pay.")
     model = catalog.lookup(now.model, now.prices)
     return state.memo(
-        "lesson_bill", (replay, model), lambda: billing.bill(replay, model, pause_seconds=0, caching=False)
+        "lesson_bill", (replay, model), lambda: bill_for(replay, model, pause_seconds=0, caching=False)
     )
 
 

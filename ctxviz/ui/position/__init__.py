@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from ctxviz.charts.position import paper_curves
-from ctxviz.needle import paper
+from ctxviz.position import paper
 from ctxviz.ui import text
 from ctxviz.ui.position import measured, places
+from ctxviz.ui.position.charts import paper_curves
 
 
 def show() -> None:

@@ -6,12 +6,11 @@ from importlib.resources import files
 
 import streamlit as st
 
-from ctxviz import needle
-from ctxviz.charts.position import measured_curve, measured_map
+from ctxviz import position
 from ctxviz.chat import excerpt
 from ctxviz.errors import InputError
 from ctxviz.live import Caller
-from ctxviz.needle.plan import (
+from ctxviz.position.plan import (
     DEPTHS,
     LONGEST,
     MOST_TRIALS,
@@ -21,6 +20,7 @@ from ctxviz.needle.plan import (
     lengths_up_to,
 )
 from ctxviz.ui import live, state, text
+from ctxviz.ui.position.charts import measured_curve, measured_map
 
 _FULL_SCORE = "No dip at these lengths. Copying one code is far easier than the study's task."
 _FEW_TRIALS = "With few trials, a small difference may be chance."
@@ -41,7 +41,7 @@ def show() -> None:
             plan = _controls(caller)
     progress = st.empty()
     if caller and plan:
-        st.session_state.needle_results = results = needle.begin(caller, plan)
+        st.session_state.needle_results = results = position.begin(caller, plan)
         with progress.container():
             _run(caller, plan, results)
         st.rerun()
@@ -62,12 +62,12 @@ def show() -> None:
 
 
 @cache
-def shipped() -> tuple[needle.Results, str]:
+def shipped() -> tuple[position.Results, str]:
     saved = json.loads((files("ctxviz") / "data" / "needle.json").read_text("utf-8"))
-    return needle.Results.from_json(saved), f"{saved['server']}, with the command “{saved['command']}”."
+    return position.Results.from_json(saved), f"{saved['server']}, with the command “{saved['command']}”."
 
 
-def draw(results: needle.Results, source: str) -> None:
+def draw(results: position.Results, source: str) -> None:
     text.say(results.finding)
     for caveat in results.caveats:
         text.notice(caveat, "warning")
@@ -86,14 +86,14 @@ def draw(results: needle.Results, source: str) -> None:
             text.table("Every call", header, map(_row, results.calls))
 
 
-def _row(trial: needle.Trial) -> list[str | int]:
+def _row(trial: position.Trial) -> list[str | int]:
     result = "call failed" if trial.error else "✓ found" if trial.found else "✕ missed"
     return [trial.tokens, f"{trial.depth:.0%}", trial.value, result, trial.error or excerpt(trial.reply, 120)]
 
 
-def _controls(caller: Caller) -> needle.Plan | None:
+def _controls(caller: Caller) -> position.Plan | None:
     """The plan, in the run in which its button was pressed."""
-    known = state.memo("needle_terms", caller.host, lambda: needle.terms(caller))
+    known = state.memo("needle_terms", caller.host, lambda: position.terms(caller))
     with st.container(horizontal=True):
         longest = st.number_input(
             "Longest prompt, in tokens", SHORTEST, LONGEST, max(known.default_lengths), 100, width=200
@@ -101,7 +101,7 @@ def _controls(caller: Caller) -> needle.Plan | None:
         trials = st.number_input("Trials at each point", 1, MOST_TRIALS, TRIALS, width=160)
         cap = caller.host.output_tokens
         reply = st.number_input("Reply limit", 1, cap, default_reply_tokens(caller.host), width=160)
-    plan = needle.Plan(lengths_up_to(longest), trials, reply)
+    plan = position.Plan(lengths_up_to(longest), trials, reply)
     sizes = ", ".join(f"{length:,}" for length in plan.lengths)
     text.say(f"{caller.host.model}, at {len(DEPTHS)} depths in {sizes} tokens: {plan.cost(known)}")
     text.caption(" ".join([*known.unknowns, live.caps(caller)]))
@@ -113,10 +113,10 @@ def _controls(caller: Caller) -> needle.Plan | None:
     return plan if st.button("Run the test", type="primary") else None
 
 
-def _run(caller: Caller, plan: needle.Plan, results: needle.Results) -> None:
+def _run(caller: Caller, plan: position.Plan, results: position.Results) -> None:
     # Any click starts a new run of the page, which ends this one at its next drawing.
     st.button("Stop and keep the results", key="needle_stop")
     bar = st.progress(0.0, f"0 of {results.planned} calls")
-    for _ in needle.run(caller, plan, results):
+    for _ in position.run(caller, plan, results):
         done = len(results.calls)
         bar.progress(done / results.planned, f"{done} of {results.planned} calls; found in {results.tally()}")

@@ -6,14 +6,14 @@ from typing import Any
 
 import streamlit as st
 
-from ctxviz import recall
-from ctxviz.charts.style import SECTIONS
+from ctxviz import watch as recall
 from ctxviz.chat import Message, excerpt, plural
 from ctxviz.engine import Replay, Request
 from ctxviz.engine.reasons import overflow_advice
-from ctxviz.needle import placing
-from ctxviz.needle.placing import Placed
+from ctxviz.position import placing
+from ctxviz.position.placing import Placed
 from ctxviz.ui import state, text, watch
+from ctxviz.ui.charts import SECTIONS
 
 _LAST_MESSAGES = 2
 _MOST_MARKS = 20  # for one detail, besides its last

@@ -6,9 +6,9 @@ import streamlit as st
 
 from ctxviz import tokens
 from ctxviz.chat import plural
-from ctxviz.counting import vocab
 from ctxviz.errors import InputError
-from ctxviz.models import TOKENIZERS
+from ctxviz.providers import vocab
+from ctxviz.providers.models import TOKENIZERS
 from ctxviz.scenario import edits
 from ctxviz.ui import state, text
 from ctxviz.ui.tokens import copies, languages, pieces

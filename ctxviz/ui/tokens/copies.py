@@ -3,8 +3,8 @@
 import streamlit as st
 
 from ctxviz.chat import plural
-from ctxviz.counting import counter_for
 from ctxviz.errors import InputError
+from ctxviz.providers.table import counter_for
 from ctxviz.scenario import edits
 from ctxviz.tokens import Copies
 from ctxviz.ui import state, text

@@ -1,11 +1,12 @@
 """The same sentence in many languages, and texts that are not prose."""
 
-from ctxviz import catalog, tokens
-from ctxviz.billing import money
-from ctxviz.charts.languages import languages
+from ctxviz import tokens
+from ctxviz.cost.bills import money
 from ctxviz.errors import InputError
-from ctxviz.models import ESTIMATE, TOKENIZERS, Model
+from ctxviz.providers import catalog
+from ctxviz.providers.models import ESTIMATE, TOKENIZERS, Model
 from ctxviz.ui import state, text
+from ctxviz.ui.tokens.charts import languages
 
 _NEWER, _OLDER = TOKENIZERS
 

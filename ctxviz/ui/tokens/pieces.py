@@ -8,8 +8,8 @@ import streamlit as st
 
 from ctxviz import tokens
 from ctxviz.chat import Message, excerpt, plural
-from ctxviz.counting import counter_for
-from ctxviz.models import ESTIMATE, TOKENIZERS
+from ctxviz.providers.models import ESTIMATE, TOKENIZERS
+from ctxviz.providers.table import counter_for
 from ctxviz.ui import text
 
 PAGE = 300  # pieces drawn at once for each tokenizer

@@ -1,0 +1,1 @@
+"""What a prefix cache does with each request, and why it missed."""

@@ -1,1 +1,0 @@
-"""Plotly figures. Each is a plain function of values from the engine."""

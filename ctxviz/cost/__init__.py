@@ -1,0 +1,1 @@
+"""What requests cost: replayed, logged, or only imagined."""

@@ -1,0 +1,81 @@
+"""A log from a file, as it was sent: what is predicted, what was billed, and what had to be left out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ctxviz.chat import Logged, excerpt, plural
+from ctxviz.cost import findings
+from ctxviz.cost.auditing import Audited, attempts
+from ctxviz.cost.bills import Bill, priced
+from ctxviz.cost.replayed import own_models, recorded_bill
+from ctxviz.errors import InputError
+from ctxviz.providers.models import Model
+from ctxviz.providers.table import rules_of
+
+_NAMED = 3  # of the requests that are left out
+
+
+@dataclass(frozen=True, eq=False)
+class Sent:
+    """The first three are in step, and hold only the requests that were not left out."""
+
+    log: list[Logged]
+    audited: list[Audited]
+    models: list[Model]  # empty where no request has a price
+    notes: list[str]
+
+    def bill(self, outputs: Sequence[int] = ()) -> Bill:
+        """Each request at its own model's prices. The rules named are the last one's."""
+        lines = (
+            priced(number, each, model, rules_of(model), outputs[number] if outputs else 0)
+            for number, (each, model) in enumerate(zip(self.audited, self.models, strict=True))
+        )
+        estimated = any(each.estimated for each in self.audited)
+        rules = rules_of(self.models[-1])
+        return Bill(lines=tuple(lines), rules=rules, estimated=estimated, models=frozenset(self.models))
+
+    def recorded(self) -> Bill | None:
+        """Like `bill`, for the input alone. A request whose usage has no cached figure has no line."""
+        return recorded_bill(
+            [
+                (number, replace(each.usage, output_tokens=0), model)
+                for number, (each, model) in enumerate(zip(self.log, self.models, strict=True))
+                if each.usage and each.usage.cache_reported
+            ]
+        )
+
+
+def as_sent(log: Sequence[Logged], chosen: Model | None = None) -> Sent:
+    """One odd request does not spoil the rest. It is an error only if none can be read."""
+    models = own_models(map(_model_of, log), chosen)
+    left_out: list[tuple[int, str]] = []
+    offered: list[tuple[Logged, Model | None]] = []
+    for each in log:
+        if model := models.get(_model_of(each)):
+            offered.append((replace(each, body=each.body | {"model": model.name}), model))
+        elif models:
+            left_out.append((each.record, f"No price is listed for its model, {excerpt(_model_of(each))!r}."))
+        else:
+            offered.append((each, None))
+    sent = Sent([], [], [], [])
+    results = attempts((each.body for each, _ in offered), [each.time for each, _ in offered])
+    for (each, model), result in zip(offered, results, strict=True):
+        if isinstance(result, InputError):
+            left_out.append((each.record, str(result)))
+        else:
+            sent.log.append(each)
+            sent.audited.append(result)
+            sent.models.extend([model] if model else [])
+    if not sent.log:
+        raise InputError("No request can be read. In record {:,}: {}".format(*left_out[-1]))
+    sent.notes.extend(f"Skipped record {number:,}. {why}" for number, why in sorted(left_out)[:_NAMED])
+    if len(left_out) > _NAMED:
+        sent.notes.append(f"Skipped {plural(len(left_out) - _NAMED, 'more record')}.")
+    if chosen and any(model.name != name for name, model in models.items()):
+        sent.notes.append(f"Requests with no listed model are treated as {excerpt(chosen.name)}.")
+    sent.notes.extend(filter(None, [findings.uncounted(sent.audited)]))
+    return sent
+
+
+def _model_of(logged: Logged) -> str:
+    return str(logged.body.get("model") or "")

@@ -1,0 +1,1 @@
+"""What the desk says and does, apart from drawing it."""

@@ -1,0 +1,126 @@
+"""What opening a file gives, and the collector that the readers fill."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from ctxviz.chat import Chat, Json, Logged, excerpt, plural
+from ctxviz.errors import InputError
+from ctxviz.files import limits
+from ctxviz.files.tidy import tidy
+
+NAMED_FAILURES = 5
+MOST_NOTES = 10
+
+
+class ListedChat(NamedTuple):
+    title: str  # the chat's own, or else the start of its first question
+    messages: int
+    characters: int
+
+
+@dataclass(frozen=True, slots=True)
+class Loaded:
+    format: str  # a name for people
+    chats: Sequence[Chat]  # never empty
+    listing: tuple[ListedChat, ...]  # one for each chat
+    notices: tuple[str, ...] = ()
+    log: tuple[Logged, ...] = ()  # only for a log of requests, the oldest first
+
+    @property
+    def requests(self) -> tuple[Json, ...]:
+        """The bodies of a log, as they were sent."""
+        return tuple(each.body for each in self.log)
+
+    @property
+    def request_times(self) -> tuple[float | None, ...]:
+        return tuple(each.time for each in self.log)
+
+
+@dataclass
+class Reading:
+    """What has been read from one file so far, and what was left out."""
+
+    formats: list[str] = field(default_factory=list)  # one for each chat
+    chats: list[Chat] = field(default_factory=list)
+    log: list[Logged] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    skipped: Counter[tuple[str, str]] = field(default_factory=Counter)
+    failures: list[tuple[str, str]] = field(default_factory=list)
+    messages: int = 0
+
+    def add(self, chat: Chat, format: str) -> None:
+        limits.check_chat_length(len(chat.messages))
+        limits.check_nesting(chat.tools)
+        self.messages += len(chat.messages)
+        limits.check_count(self.messages, limits.MAX_FILE_MESSAGES, "messages")
+        limits.check_count(len(self.chats) + 1, limits.MAX_CHATS, "chats")
+        if messages := tidy(chat.messages):
+            self.chats.append(replace(chat, messages=messages))
+            self.formats.append(format)
+        else:
+            self.skip("chat", "with no messages")
+
+    def prefer(self, formats: set[str]) -> None:
+        """Keep only the chats in these formats, if there are any: an export also holds uploads."""
+        kept = [place for place, format in enumerate(self.formats) if format in formats]
+        if kept:
+            self.skip("chat", "from files that were uploaded to the app", len(self.chats) - len(kept))
+            self.chats, self.formats = [self.chats[i] for i in kept], [self.formats[i] for i in kept]
+            self.log = []
+
+    def skip(self, noun: str, why: str, count: int = 1) -> None:
+        """Count toward a notice that reads "Skipped 3 <noun>s <why>."."""
+        if count > 0:
+            self.skipped[noun, why] += count
+
+    def note(self, sentence: str) -> None:
+        if sentence not in self.notes and len(self.notes) < MOST_NOTES:
+            self.notes.append(sentence)
+
+    def fail(self, name: str, cause: str) -> None:
+        self.failures.append((name, cause))
+        limits.check_count(len(self.failures), limits.MAX_CHATS, "parts that cannot be read")
+
+    @contextmanager
+    def attempt(self, noun: str, number: int, title: str = "") -> Iterator[None]:
+        """Read one of many: if it is bad it is named, and the others still open."""
+        try:
+            yield
+        except limits.TooLarge:
+            raise
+        except InputError as error:
+            self.fail(f"{noun} {number}" + (f" (“{excerpt(title)}”)" if title else ""), str(error))
+
+    def finish(self) -> Loaded:
+        if not self.chats:
+            if len(self.failures) == 1 and not self.skipped:
+                raise InputError(self.failures[0][1])
+            raise InputError(" ".join(["The file holds no messages that can be shown.", *self._notices()]))
+        return Loaded(
+            format=", ".join(dict.fromkeys(self.formats)),
+            chats=tuple(self.chats),
+            listing=tuple(_listed(chat, number) for number, chat in enumerate(self.chats, 1)),
+            notices=tuple(self._notices()),
+            log=tuple(self.log),
+        )
+
+    def _notices(self) -> Iterator[str]:
+        for name, cause in self.failures[:NAMED_FAILURES]:
+            yield f"Skipped {name}. {cause}"
+        if len(self.failures) > NAMED_FAILURES:
+            yield f"Skipped {len(self.failures) - NAMED_FAILURES:,} more that could not be read."
+        yield from self.notes
+        for (noun, why), count in self.skipped.items():
+            yield f"Skipped {plural(count, noun)} {why}."
+
+
+def _listed(chat: Chat, number: int) -> ListedChat:
+    question = next((m.text for m in chat.messages if m.role == "user" and m.text.strip()), "")
+    characters = sum(len(m.text) for m in chat.messages)
+    characters += sum(len(call.arguments) for m in chat.messages for call in m.calls)
+    return ListedChat(chat.title or excerpt(question) or f"Chat {number}", len(chat.messages), characters)

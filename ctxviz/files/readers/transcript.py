@@ -1,0 +1,131 @@
+"""A plain or Markdown transcript, whose speakers are labels or headings."""
+
+from collections import Counter
+
+from ctxviz.chat import Chat, Message, Role, excerpt
+from ctxviz.files import limits
+from ctxviz.files.loaded import Reading
+from ctxviz.files.readers.labels import Label, find_labels, take_stamp
+from ctxviz.files.speakers import assign_roles, is_certain, role_of, unclear
+from ctxviz.files.times import written_times
+
+NAME = "Transcript"
+_SIDES = {"user", "assistant"}
+
+
+def read(text: str, reading: Reading) -> bool:
+    """False if no speakers can be found."""
+    limits.check_count(text.count("\n"), limits.MAX_TRANSCRIPT_LINES, "lines")
+    lines = text.split("\n")
+    labels = _speakers(_in_one_style(find_labels(lines)), reading)
+    if not labels:
+        return False
+    limits.check_chat_length(len(labels))
+    roles = assign_roles((label.name for label in labels), reading)
+    stamps, texts = [], []
+    for label, end in zip(labels, [*(label.line for label in labels[1:]), len(lines)], strict=True):
+        said = _trimmed([label.rest, *lines[label.line + 1 : end]])
+        stamp, said = (label.stamp, said) if label.stamp else take_stamp(said)
+        stamps.append(stamp)
+        texts.append(said.strip())
+    title, opening = _preamble(lines[: labels[0].line], reading)
+    times = written_times(stamps, reading)
+    messages = (
+        Message(roles[label.name], said, time=time)
+        for label, said, time in zip(labels, texts, times, strict=True)
+    )
+    reading.add(Chat((Message("system", opening), *messages), title=title), NAME)
+    return True
+
+
+def _in_one_style(labels: list[Label]) -> list[Label]:
+    """Where headings name both sides, a line such as "User: x" beneath one is text. So for each style."""
+    for style in dict.fromkeys(label.style for label in labels if role_of(label.name) in _SIDES):
+        alike = [label for label in labels if label.style == style]
+        if {role_of(label.name) for label in alike} >= _SIDES:
+            return alike
+    return labels
+
+
+def _speakers(labels: list[Label], reading: Reading) -> list[Label]:
+    """Leave out the labels that are only text, such as "Note:" inside a reply."""
+    keys = {label.key for label in labels if is_certain(label.name)}
+    known = {role_of(key) for key in keys} & _SIDES
+    if not known:
+        keys |= _two_speakers(labels)
+    elif len(known) == 1:
+        keys |= _other_side(labels, keys, known)
+    if not {role_of(key) for key in keys} & {*_SIDES, None}:
+        return []
+    chosen = [
+        label for label in labels if label.key in keys or (label is labels[0] and label.key == "developer")
+    ]
+    others = Counter(
+        label.name for label in labels if label.key not in keys and label.style == chosen[0].style
+    )
+    if len(known) < 2 and (often := [name for name, count in others.most_common(1) if count > 1]):
+        reading.note(f"Lines that start with “{excerpt(often[0], 30)}” were read as text, not as a speaker.")
+    return chosen
+
+
+def _other_side(labels: list[Label], keys: set[str], known: set[Role | None]) -> set[str]:
+    """The label that turns up between the known speaker's messages most often."""
+    styles = {label.style for label in labels if label.key in keys}
+    turn = 0
+    seen: dict[tuple[str, int], None] = {}
+    for label in labels:
+        turn += label.key in keys
+        if label.key not in keys and label.style in styles and role_of(label.key) not in known:
+            seen[label.key, turn] = None
+    turns = Counter(key for key, _ in seen)
+    after_first = {key for key, turn in seen if turn}
+    ranked = sorted(
+        turns, key=lambda key: (turns[key], role_of(key) in _SIDES, key in after_first), reverse=True
+    )
+    return set(ranked[:1])
+
+
+def _two_speakers(labels: list[Label]) -> set[str]:
+    styled = [label for label in labels if label.style == "inline"]
+    if len(styled) * 2 < len(labels):
+        styled = labels
+    counts = Counter(label.key for label in styled)
+    ranked = sorted(counts, key=lambda key: (counts[key], role_of(key) in _SIDES), reverse=True)
+    pair = [next((key for key in ranked if role_of(key) == side), "") for side in sorted(_SIDES)]
+    if all(pair) and min(counts[key] for key in pair) * 2 > counts[ranked[0]]:
+        return set(pair)
+    if len(ranked) == 2 and (counts[ranked[0]] > 1 or styled[0].style == "inline"):
+        return set(ranked)
+    if len(ranked) < 2 or counts[ranked[0]] == 1:
+        return set()
+    if counts[ranked[2]] * 2 > counts[ranked[1]]:
+        names = {label.key: label.name for label in styled}
+        raise unclear(names[key] for key in ranked)
+    return set(ranked[:2])
+
+
+def _trimmed(lines: list[str]) -> str:
+    """Without the rule that exports draw between messages."""
+    while lines and (
+        not (last := lines[-1].strip()) or (len(last) > 2 and len(lines) > 1 and not last.strip("-=*_ "))
+    ):
+        lines.pop()
+    return "\n".join(line.rstrip() for line in lines).strip()
+
+
+def _is_sentence(line: str) -> bool:
+    return line.endswith((".", "!", "?", "。")) or len(line) > 100
+
+
+def _preamble(lines: list[str], reading: Reading) -> tuple[str, str]:
+    """A title and a system prompt. Sentences above the first speaker are a prompt, anything else a header."""
+    text = _trimmed(lines)
+    top, _, below = text.partition("\n")
+    is_prose = any(_is_sentence(line) for line in text.split("\n") if not line.startswith("#"))
+    title = excerpt(top.strip("#*= "), 120) if top.startswith("#") or not is_prose else ""
+    rest = below.strip() if title else text
+    if is_prose:
+        reading.note("The text above the first speaker was read as the system prompt.")
+        return title, rest
+    reading.skip("line", "above the first speaker", sum(bool(line.strip()) for line in rest.split("\n")))
+    return title, ""

@@ -1,7 +1,0 @@
-"""The position test: plant a fresh value at a known depth of a prompt, and ask a real model for it."""
-
-from ctxviz.needle.plan import Plan, Terms, terms
-from ctxviz.needle.results import Results, Tally, Trial
-from ctxviz.needle.running import begin, run
-
-__all__ = ["Plan", "Results", "Tally", "Terms", "Trial", "begin", "run", "terms"]

@@ -1,0 +1,92 @@
+"""The trials of one test, and their tallies. A failed call is never a miss."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ctxviz.chat import Json, plural
+from ctxviz.live.receipt import looks_cut
+from ctxviz.position.plan import DEPTHS
+
+
+class Trial(NamedTuple):
+    tokens: int
+    depth: float
+    value: str
+    reply: str = ""
+    error: str = ""
+    cut_short: bool = False
+    server_tokens: int | None = None
+
+    @property
+    def found(self) -> bool:
+        return not self.error and self.value in self.reply
+
+
+class Tally(NamedTuple):
+    trials: int  # calls that were answered
+    found: int
+    failed: int
+
+    @property
+    def share(self) -> float | None:
+        return self.found / self.trials if self.trials else None
+
+    def __str__(self) -> str:
+        return f"{self.found:,} of {self.trials:,}"
+
+
+@dataclass
+class Results:
+    model: str
+    date: str
+    lengths: tuple[int, ...]
+    planned: int
+    calls: list[Trial] = field(default_factory=list)
+
+    def tally(self, *, tokens: int | None = None, depth: float | None = None) -> Tally:
+        chosen = [t for t in self.calls if tokens in (None, t.tokens) and depth in (None, t.depth)]
+        failed = sum(bool(trial.error) for trial in chosen)
+        return Tally(len(chosen) - failed, sum(trial.found for trial in chosen), failed)
+
+    @property
+    def finding(self) -> str:
+        if not (whole := self.tally()).trials:
+            return "No call was answered, so nothing was measured."
+        start, middle, end = (self.tally(depth=depth) for depth in (0.0, 0.5, 1.0))
+        return (
+            f"{self.model} found the value in {whole.found:,} of {plural(whole.trials, 'trial')}: "
+            f"{start} at the start, {middle} in the middle and {end} at the end."
+        )
+
+    @property
+    def caveats(self) -> list[str]:
+        notes = []
+        if len(self.calls) < self.planned:
+            notes.append(f"Stopped after {len(self.calls):,} of {plural(self.planned, 'call')}.")
+        if errors := [trial.error for trial in self.calls if trial.error]:
+            notes.append(f"{plural(len(errors), 'call')} failed; a failed call is not a miss. {errors[-1]}")
+        if cut := sum(trial.cut_short and not trial.found for trial in self.calls):
+            notes.append(f"In {cut:,} of the misses, the reply was cut short at its limit.")
+        if short := sum(looks_cut(t.server_tokens, t.tokens) for t in self.calls if t.server_tokens):
+            notes.append(
+                f"In {plural(short, 'call')} the server counted far fewer tokens than were sent. "
+                "It may have cut the prompt silently, and the value with it."
+            )
+        return notes
+
+    def to_json(self) -> Json:
+        return {
+            "model": self.model,
+            "date": self.date,
+            "lengths": list(self.lengths),
+            "planned": self.planned,
+            "results": [{"depth": depth, **self.tally(depth=depth)._asdict()} for depth in DEPTHS],
+            "calls": [{**trial._asdict(), "found": trial.found} for trial in self.calls],
+        }
+
+    @classmethod
+    def from_json(cls, saved: Json) -> Results:
+        calls = [Trial(*(call[name] for name in Trial._fields)) for call in saved["calls"]]
+        return cls(saved["model"], saved["date"], tuple(saved["lengths"]), saved["planned"], calls)

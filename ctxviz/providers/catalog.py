@@ -1,0 +1,102 @@
+"""Models by name, with their windows and dated prices. It works offline."""
+
+import math
+from dataclasses import asdict, replace
+from datetime import date
+from difflib import get_close_matches
+from functools import lru_cache
+
+from ctxviz.chat import excerpt
+from ctxviz.errors import InputError
+from ctxviz.providers.models import ESTIMATE, TOKENIZERS, Model, Prices, Tier
+from ctxviz.providers.provider import base_name
+from ctxviz.providers.table import accuracy, by_rank, counter_for, identify, provider_of
+
+_NO_OVERRIDES = Prices()
+_LONGEST_NAME = 200
+
+
+class UnknownModel(InputError):
+    """No price is listed under this name. `matches` are listed names that are like it."""
+
+    def __init__(self, name: str, matches: list[str]) -> None:
+        self.name, self.matches = name, matches
+        advice = f"Did you mean {', '.join(matches)}? Or enter" if matches else "Choose another, or enter"
+        super().__init__(
+            f"No price is listed for the model {excerpt(name)!r}. "
+            f"{advice} its input price, in dollars a million tokens."
+        )
+
+
+def lookup(name: str, overrides: Prices = _NO_OVERRIDES, on: date | None = None) -> Model:
+    """A model with its prices on a day (today by default), and any of them overridden."""
+    exact = counter_for(name).exact
+    name = name.strip()
+    given = {key: price for key, price in asdict(overrides).items() if price is not None}
+    for key, price in given.items():
+        if isinstance(price, bool) or not isinstance(price, int | float) or not 0 <= price < math.inf:
+            label = key.removesuffix("_mtok").replace("_", " ")
+            raise InputError(f"The {label} price is {price!r}. Enter 0 or more dollars a million tokens.")
+    model = provider_of(name).model(name) or _listed(name, on or date.today())
+    if model.prices.input_mtok is None and overrides.input_mtok is None:
+        raise UnknownModel(name, near_matches(name))
+    return replace(_overridden(model, given), exact=exact, accuracy=accuracy(name))
+
+
+def _overridden(model: Model, given: dict[str, float]) -> Model:
+    if not given:
+        return model
+
+    def apply(prices: Prices) -> Prices:
+        # Cache prices are set as shares of the input price, so they follow it unless given too.
+        scale = given.get("input_mtok", prices.input_mtok or 1) / (prices.input_mtok or 1)
+        cache = {k: p * scale for k, p in asdict(prices).items() if k.startswith("cache") and p is not None}
+        return replace(prices, **cache | given)
+
+    is_all_given = "input_mtok" in given and ("output_mtok" in given or model.prices.output_mtok is None)
+    return replace(
+        model,
+        prices=apply(model.prices),
+        tiers=tuple(Tier(tier.above_tokens, apply(tier.prices)) for tier in model.tiers),
+        price_source="Your own prices." if is_all_given else f"Partly your own prices. {model.price_source}",
+    )
+
+
+@lru_cache(maxsize=256)
+def _listed(name: str, day: date) -> Model:
+    from ctxviz.providers import price_list  # 0.4 s, so kept off the first paint
+
+    if len(name) > _LONGEST_NAME:
+        raise InputError(f"The model's name has {len(name):,} characters. Use at most {_LONGEST_NAME}.")
+    # A fine-tune has its base model's window, but never its prices.
+    found, base = price_list.find(name), price_list.find(base_name(name))
+    window = base[1].context_window if base else None
+    provider, family = identify(name)
+    limit = provider.input_limit(family, window) if window else None
+    model = Model(name=name, window=window, input_limit=limit, prices=Prices())
+    if not found:
+        return model
+    first, *tiers = price_list.tiers_on(found[1], day)
+    source = f"{found[0].name}'s prices for {found[1].id} on {day.day} {day:%B %Y}, from {price_list.SOURCE}."
+    return replace(model, prices=first.prices, tiers=tuple(tiers), price_source=source)
+
+
+def popular() -> list[str]:
+    return [name for provider in by_rank() for name in provider.popular]
+
+
+def names() -> list[str]:
+    """Chat models with a listed price, the popular ones first."""
+    from ctxviz.providers import price_list
+
+    listed = price_list.chat_models()
+    return list(dict.fromkeys([*(name for name in popular() if name in listed), *listed]))
+
+
+def near_matches(name: str, limit: int = 4) -> list[str]:
+    typed = "-".join(name[:_LONGEST_NAME].lower().split())
+    known = {each.lower(): each for each in (ESTIMATE, *TOKENIZERS, *names())}
+    like_kind = [each for each in known if "/" in typed or "/" not in each]
+    containing = [each for each in known if typed and typed in each]
+    found = [*containing[:2], *get_close_matches(typed, like_kind, limit), *containing]
+    return [known[each] for each in dict.fromkeys(found) if each != name][:limit]

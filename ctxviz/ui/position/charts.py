@@ -1,0 +1,95 @@
+"""Accuracy by position: the paper's curves, and a measured test as a curve and a heat map."""
+
+import plotly.graph_objects as go
+
+from ctxviz.position import Results, paper
+from ctxviz.position.plan import DEPTHS
+from ctxviz.ui.charts import FAINT, INK, SERIES, figure
+
+_SYMBOLS = ("circle", "square", "diamond", "triangle-up")
+_DEPTH_NAMES = [{0.0: "start", 0.5: "middle", 1.0: "end"}.get(depth, f"{depth:.0%}") for depth in DEPTHS]
+_DEPTH_AXIS = {"type": "category", "title": {"text": "Where the value was planted"}, "showgrid": False}
+# Light at both ends, so one dark text colour reads on every cell.
+_MISSED_TO_FOUND = [[0, "#f2a65a"], [0.5, "#ece7df"], [1, "#6db6e8"]]
+
+
+def paper_curves() -> go.Figure:
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "lines+markers",
+            "name": model,
+            "x": list(paper.POSITIONS),
+            "y": list(accuracy),
+            "line": {"color": colour, "width": 3},
+            "marker": {"symbol": symbol, "size": 9},
+            "hovertemplate": f"{model}, position %{{x}}: %{{y}}%<extra></extra>",
+        }
+        for (model, accuracy), colour, symbol in zip(paper.ACCURACY.items(), SERIES, _SYMBOLS, strict=False)
+    ]
+    return figure(
+        traces,
+        xaxis={
+            "title": {"text": "Position of the useful document, of 20"},
+            "tickvals": list(paper.POSITIONS),
+            "showgrid": False,
+            "zeroline": False,
+        },
+        yaxis={"title": {"text": "Right answers"}, "ticksuffix": "%", "range": [48, 80], "gridcolor": FAINT},
+        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 13}},
+    )
+
+
+def measured_curve(results: Results) -> go.Figure:
+    tallies = [results.tally(depth=depth) for depth in DEPTHS]
+    trace = {
+        "type": "scatter",
+        "mode": "lines+markers+text",
+        "x": _DEPTH_NAMES,
+        "y": [tally.share for tally in tallies],
+        "text": list(map(str, tallies)),
+        "textposition": "top center",
+        "cliponaxis": False,
+        "line": {"color": SERIES[0], "width": 3},
+        "marker": {"size": 10},
+        "hovertemplate": "%{x}: found in %{text}<extra></extra>",
+    }
+    return figure(
+        [trace],
+        showlegend=False,
+        xaxis=_DEPTH_AXIS | {"range": [-0.5, len(DEPTHS) - 0.5]},
+        yaxis={
+            "title": {"text": "Found, at all lengths"},
+            "tickformat": ".0%",
+            "tickvals": [0, 0.5, 1],
+            "range": [-0.05, 1.15],
+            "gridcolor": FAINT,
+            "zerolinecolor": INK,
+        },
+    )
+
+
+def measured_map(results: Results) -> go.Figure:
+    rows = [[results.tally(tokens=length, depth=depth) for depth in DEPTHS] for length in results.lengths]
+    trace = {
+        "type": "heatmap",
+        "x": _DEPTH_NAMES,
+        "y": [f"{length:,}" for length in results.lengths],
+        "z": [[tally.share for tally in row] for row in rows],
+        "text": [[str(tally) if tally.trials else "" for tally in row] for row in rows],
+        "texttemplate": "%{text}",
+        "textfont": {"color": "#1c1f26", "size": 14},
+        "colorscale": _MISSED_TO_FOUND,
+        "zmin": 0,
+        "zmax": 1,
+        "showscale": False,
+        "xgap": 3,
+        "ygap": 3,
+        "hoverongaps": False,
+        "hovertemplate": "%{x} of %{y} tokens: found in %{text}<extra></extra>",
+    }
+    return figure(
+        [trace],
+        xaxis=_DEPTH_AXIS,
+        yaxis={"type": "category", "title": {"text": "Prompt, in tokens"}, "showgrid": False},
+    )

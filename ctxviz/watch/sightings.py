@@ -1,0 +1,156 @@
+"""Where a text stands in a chat, and which part of a request carries it."""
+
+import sys
+from bisect import bisect_left
+from collections.abc import Sequence
+from typing import Literal
+
+from ctxviz.chat import Chat, Message
+from ctxviz.engine import Replay, Request
+from ctxviz.text.own_words import without_questions
+from ctxviz.watch.corrections import Correction
+from ctxviz.watch.matching import Matcher
+
+Place = Literal["history", "question", "system", "facts", "pinned", "record", "summary", "retrieved"]
+
+
+class Sightings:
+    """The messages that hold a text, from the position `since`. Each is read once, as the chat grows.
+
+    Once it has been stated, a message that only asks about it, or only denies it, does not hold it.
+    """
+
+    def __init__(self, text: str, facts: str = "", since: int = 0) -> None:
+        self.matcher = Matcher(text)
+        self.in_facts = self.matcher.quoted_in(facts)
+        self.positions: list[int] = []
+        self._read = since
+        self._stated_at = self._denied_at = sys.maxsize  # the first message that does so
+        self._held: tuple[object, int, list[int]] = (None, 0, [])
+        self._notes: dict[Place, tuple[object, bool]] = {}
+        self._changes: list[Correction] = []
+        self._corrections_read = 0
+
+    def read(self, chat: Chat) -> None:
+        unread = range(self._read, len(chat.messages))
+        self.positions += (at for at in unread if self._holds(chat.messages[at], at))
+        self._read = max(self._read, len(chat.messages))
+
+    def _holds(self, message: Message, position: int) -> bool:
+        text = _text(message)
+        if not self.matcher.quoted_in(text):
+            return False
+        is_stated = self._stated_at < position
+        told = text if message.role == "tool" or message.calls else without_questions(text)
+        if self.matcher.quoted_in(told):
+            self._stated_at = min(self._stated_at, position)
+        elif is_stated:
+            return False
+        else:
+            told = text
+        if not self.matcher.affirmed_in(told):
+            if is_stated and position < self._denied_at:
+                return False
+            self._denied_at = min(self._denied_at, position)
+        return True
+
+    def newest(self, end: int) -> int | None:
+        count = bisect_left(self.positions, end)
+        return self.positions[count - 1] if count else None
+
+    def includes(self, position: int) -> bool:
+        return self.newest(position + 1) == position
+
+    def given(self, replay: Replay, request: Request) -> Place | None:
+        """Where the request carries it with no help from memory."""
+        if self.in_facts and request.sections.facts:
+            return "facts"
+        if self.includes(request.question):
+            return "question"
+        held = (at for at in self._always_sent(replay) if at < request.end)
+        return "system" if any(replay.chat.messages[at].is_instruction for at in held) else None
+
+    def place(self, replay: Replay, request: Request) -> Place | None:
+        """Where the request carries it. Of several places, the one that needs no cure is named."""
+        self.read(replay.chat)
+        if self.in_facts and request.sections.facts:
+            return "facts"
+        start, stop = bisect_left(self.positions, request.cut), bisect_left(self.positions, request.end)
+        for at in range(stop - 1, start - 1, -1):
+            if replay.verdict(request, self.positions[at]) != "cleared":
+                return _section(replay, request, self.positions[at])
+        if self.includes(request.question):
+            return "question"
+        if (held := self._always_sent(replay)) and held[0] < request.cut:
+            return _section(replay, request, held[0])
+        if self._in_note("record", request.record.text, request.end):
+            return "record"
+        if request.summary and self._in_note("summary", request.summary.text, request.end):
+            return "summary"
+        for hit in request.retrieval.hits if request.retrieval else ():
+            is_source = self.in_facts if hit.source < 0 else self.includes(hit.source)
+            if is_source and self.matcher.quoted_in(f"{hit.title * (hit.source < 0)}\n{hit.text}"):
+                return "retrieved"
+        return None
+
+    def correction(self, corrections: Sequence[Correction], end: int) -> Correction | None:
+        """The newest before `end` with this text as its old or new value, followed through later ones."""
+        for each in corrections[self._corrections_read :]:
+            last = self._changes[-1] if self._changes else None
+            if self._is_value(each.new, each.new_at):
+                self._changes.append(each)
+            elif last and (each.old_at, each.old) == (last.new_at, last.new):
+                is_old = self._is_value(last.old, last.old_at)
+                self._changes.append(last._replace(new=each.new, new_at=each.new_at) if is_old else each)
+            elif self._is_value(each.old, each.old_at):
+                self._changes.append(each)
+        self._corrections_read = len(corrections)
+        count = bisect_left(self._changes, end, key=lambda change: change.new_at)
+        return self._changes[count - 1] if count else None
+
+    def _is_value(self, value: str, position: int) -> bool:
+        return self.includes(position) and (
+            self.matcher.quoted_in(value) or Matcher(value).quoted_in(self.matcher.detail)
+        )
+
+    def _always_sent(self, replay: Replay) -> list[int]:
+        """Those of the positions that would be sent even with no history at all."""
+        policy, checked, held = self._held
+        if policy != replay.setup.policy:
+            checked, held = 0, []
+        end = len(replay.chat.messages)
+        count = bisect_left(self.positions, end)
+        if checked < count:
+            some = replay.requests[-1] if replay.requests else replay.upcoming()
+            bare = some._replace(end=end, cut=end, question=-1, retrieval=None)
+            held += (
+                at for at in self.positions[checked:count] if replay.verdict(bare, at) in ("pinned", "kept")
+            )
+        self._held = (replay.setup.policy, max(checked, count), held)
+        return held
+
+    def _in_note(self, place: Place, note: str, end: int) -> bool:
+        is_stated = self._stated_at < end
+        may_deny = self._denied_at < end or self.newest(end) is None
+        # A note seldom changes from one request to the next.
+        if place not in self._notes or self._notes[place][0] != (note, is_stated, may_deny):
+            holds = self.matcher.recorded_in if place == "record" else self.matcher.carried_by
+            found = bool(note) and holds(note, may_deny=may_deny)
+            if found and is_stated and place == "summary":
+                found = holds(without_questions(note), may_deny=may_deny)
+            self._notes[place] = ((note, is_stated, may_deny), found)
+        return self._notes[place][1]
+
+
+def _text(message: Message) -> str:
+    if not message.calls:
+        return message.text
+    return "\n".join([message.text, *(call.arguments.replace("\\n", "\n") for call in message.calls)])
+
+
+def _section(replay: Replay, request: Request, position: int) -> Place:
+    if replay.chat.messages[position].is_instruction:
+        return "system"
+    if position == request.question:
+        return "question"
+    return "pinned" if position < request.cut or replay.verdict(request, position) == "pinned" else "history"

@@ -1,0 +1,125 @@
+"""Every tab of Cost and Cache draws, with a finding, whatever is on the desk."""
+
+import html
+import re
+from dataclasses import replace
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from ctxviz import Chat, Message
+from ctxviz.chat import ToolCall
+from ctxviz.files import load
+from ctxviz.providers.models import Prices
+from ctxviz.scenario import Scenario
+from ctxviz.scenario.examples import example
+from ctxviz.scenario.opened import scenario_for
+from ctxviz.ui.state import OWN, Workspace
+from tests.files.common import assistant, lines, user
+
+TABS = {
+    "cost": ("Running total", "Each request", "What if", "When less costs more"),
+    "cache": ("Whole chat", "Two requests", "Providers' rules"),
+}
+
+
+def agent_log(calls):
+    messages = [Message("user", "Read every file.")]
+    for at in map(str, range(calls)):
+        messages += [
+            Message("assistant", calls=(ToolCall(at, "read", at),)),
+            Message("tool", at * 40, call_id=at),
+        ]
+    return Scenario(chat=Chat(tuple(messages)), window=50_000)
+
+
+SCENARIOS = {
+    "empty": lambda: example("empty"),
+    "one request": lambda: Scenario(chat=Chat((Message("user", "Hi"),))),
+    "free": lambda: replace(example("bakery"), prices=Prices(0, 0)),
+    "no cache": lambda: replace(example("agent"), model="gemini-2.5-flash"),
+    "10,000 messages": lambda: agent_log(5000),
+}
+
+
+@pytest.mark.parametrize("page", TABS)
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_every_tab_has_a_finding(name, page):
+    app = AppTest.from_string(f"from ctxviz.ui import {page}\n{page}.show()", default_timeout=120)
+    app.session_state.workspaces = {OWN: Workspace(SCENARIOS[name]())}
+    findings = set()
+    for tab in TABS[page]:
+        app.session_state[f"{page}_tab"] = tab
+        app.run()
+        assert not app.exception
+        findings.add(headline(app))
+    assert len(findings) >= len(TABS[page]) - 1
+
+
+def shown(page, scenario, tab, loaded=None):
+    app = AppTest.from_string(f"from ctxviz.ui import {page}\n{page}.show()", default_timeout=120)
+    app.session_state.workspaces = {OWN: Workspace(scenario)}
+    app.session_state.request_log = loaded and (scenario.chat, loaded)
+    app.session_state[f"{page}_tab"] = tab
+    assert not app.run().exception
+    return app
+
+
+def headline(app):
+    (body,) = (each.proto.body for each in app.get("html") if "cv-headline" in each.proto.body)
+    return html.unescape(re.sub("<[^>]*>", " ", body)).strip()
+
+
+def log_of(usage):
+    history, records = [{"role": "system", "content": "Follow the house rules. " * 400}], []
+    for turn in range(3):
+        history.append(user(f"Question {turn}. " * 50))
+        request = {"model": "gpt-4o", "messages": list(history)}
+        history.append(assistant(f"Answer {turn}"))
+        records.append(
+            {"request": request, "response": {"choices": [{"message": history[-1]}], "usage": usage}}
+        )
+    return load(lines(*records))
+
+
+BILLED = {"prompt_tokens": 4000, "completion_tokens": 100, "prompt_tokens_details": {"cached_tokens": 0}}
+
+
+@pytest.mark.parametrize(
+    ("page", "usage", "opening"),
+    [
+        ("cost", BILLED, "As recorded, this chat cost $0.0330 for 12,000 input tokens."),
+        ("cost", {"prompt_tokens": 4000}, "As recorded, this chat cost at most $0.03"),
+        ("cost", None, "As sent, this chat cost about $"),
+        ("cache", BILLED, "As recorded, none of the input was a cache hit."),
+    ],
+)
+def test_a_log_leads_with_what_really_happened(page, usage, opening):
+    loaded = log_of(usage)
+    assert headline(shown(page, scenario_for(loaded.chats[0]), TABS[page][0], loaded)).startswith(opening)
+
+
+@pytest.mark.parametrize("usage", [BILLED, None])
+@pytest.mark.parametrize("model", ["gpt-4o", "gpt-4o-mini"])
+def test_a_replay_on_another_model_than_the_log_s_says_so(usage, model):
+    loaded = log_of(usage)
+    app = shown("cost", replace(scenario_for(loaded.chats[0]), model=model), "Running total", loaded)
+    page = " ".join(element.proto.body for element in app.get("html"))
+    assert (f"all on {model}, where the log used gpt-4o." in page) == (model != "gpt-4o")
+
+
+def test_a_chat_with_no_bills_names_what_is_supposed():
+    scenario = scenario_for(agent_log(20).chat)
+    assert re.match(
+        "Under “.*” at a window of .*, this chat would cost",
+        headline(shown("cost", scenario, "Running total")),
+    )
+
+
+def test_an_unlisted_model_needs_both_prices_and_what_if_takes_its_window():
+    scenario = replace(example("bakery"), model="house-model-7", window=12_345, prices=Prices(2))
+    app = shown("cost", scenario, "What if")
+    assert "Enter its output price too" in headline(app)
+    assert "Output" in [box.label for box in app.number_input]
+    app = shown("cost", replace(scenario, prices=Prices(2, 8)), "What if")
+    assert {box.label: box.value for box in app.number_input}["Window"] == 12_345

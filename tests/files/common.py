@@ -1,0 +1,28 @@
+import json
+
+from ctxviz.files import load
+
+
+def lines(*records):
+    return "".join(json.dumps(record) + "\n" for record in records).encode()
+
+
+def open_json(value):
+    return load(json.dumps(value).encode())
+
+
+def said(loaded, chat=0):
+    """Each message as (role, text), with what is injected in place of its role."""
+    return [(m.injected or m.role, m.text) for m in loaded.chats[chat].messages]
+
+
+def user(text):
+    return {"role": "user", "content": text}
+
+
+def assistant(text):
+    return {"role": "assistant", "content": text}
+
+
+HELLO = [user("Hello"), assistant("Hi there")]
+SAID_HELLO = [("user", "Hello"), ("assistant", "Hi there")]

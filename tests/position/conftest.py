@@ -1,0 +1,3 @@
+from tests.live.conftest import caller, no_ambient_model, server
+
+__all__ = ["caller", "no_ambient_model", "server"]
