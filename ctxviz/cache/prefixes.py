@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ctxviz.providers.blocks import Block
 
-_NEAR_MISSES = 16  # of the ways on from one fork, how many of the newest are searched for a shared start
+NEAR_MISSES = 16  # of the ways on from one fork, how many of the newest are searched for a shared start
 
 
 class Use(NamedTuple):
@@ -51,7 +51,7 @@ class Leg(NamedTuple):
     def onward(self) -> Iterator[tuple[Block, Use]]:
         """What earlier requests sent next from here, each with its newest use."""
         branch, depth = self
-        forks = islice(reversed(branch.forks.get(depth, {}).values()), _NEAR_MISSES)
+        forks = islice(reversed(branch.forks.get(depth, {}).values()), NEAR_MISSES)
         for way in (branch, *forks):
             if use := way.newest_visit(depth + 1):
                 yield way.blocks[depth - way.start], use

@@ -1,9 +1,11 @@
 """How each request of a replay meets the cache. The app is taken to set any marks in the best places."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from ctxviz.cache.causes import Cause
-from ctxviz.cache.simulator import Arrival, Stored, common_tokens
+from ctxviz.cache.prefixes import NEAR_MISSES
+from ctxviz.cache.simulator import Arrival, Stored, common_length, common_tokens
 from ctxviz.engine import Replay, Request, Shared
 from ctxviz.engine.layout import note
 from ctxviz.providers.cache_rules import Rules
@@ -33,7 +35,7 @@ def arrivals(replay: Replay, rules: Rules, pause_seconds: float) -> Iterator[Arr
         offered = request.input_tokens - replay.counter.request_tokens
         long = offered * is_long[request.number]
         notes = _leading_notes(replay, request)
-        twin, latest_with[notes] = latest_with.get(notes), request
+        twin, latest_with[notes] = _most_alike(replay, rules, latest_with, notes), request
         if request.number == 0:
             yield Arrival(request.input_tokens, offered, long)
             continue
@@ -57,6 +59,16 @@ def arrivals(replay: Replay, rules: Rules, pause_seconds: float) -> Iterator[Arr
                 for number, tokens in prefixes.items()
             ],
         )
+
+
+def _most_alike(
+    replay: Replay, rules: Rules, latest_with: dict[tuple[str, ...], Request], notes: tuple[str, ...]
+) -> Request | None:
+    """A cache that works to the token also reuses search results that only start alike."""
+    if notes not in latest_with and rules.reuse == "tokens" and replay.setup.policy.retrieved_first:
+        recent = islice(reversed(latest_with), NEAR_MISSES)
+        notes = max(recent, key=lambda earlier: common_length(earlier[0], notes[0]), default=notes)
+    return latest_with.get(notes)
 
 
 def _long_lifetimes(replay: Replay, rules: Rules) -> Iterator[bool]:
