@@ -1,4 +1,4 @@
-"""The package's order, as docs/contributing/architecture.md shows it."""
+"""The package's order, as docs/architecture.md shows it."""
 
 import ast
 import subprocess
