@@ -7,9 +7,16 @@ import ctxviz
 from benchmarks.measure import at_most, cpu_seconds
 from ctxviz import Message
 from ctxviz.scenario.examples import example
-from ctxviz.standin import answer, english, lexicon, passages, traits
+from ctxviz.standin import answer, passages
+from ctxviz.text import grammar, lexicon, questions
 
-CACHES = (english.spell_out, english.clauses, lexicon.meaning_set, passages._cached_parts, traits.traits_told)
+CACHES = (
+    grammar.spell_out,
+    grammar.clauses,
+    lexicon.meaning_set,
+    passages._cached_parts,
+    questions.traits_told,
+)
 
 
 def document(characters: int) -> list[Message]:

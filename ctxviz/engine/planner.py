@@ -15,12 +15,12 @@ from ctxviz.engine.ledger import Ledger, last_before
 from ctxviz.engine.request import Request, Sections, Setup, SummaryCall, digest
 from ctxviz.memory import record as records
 from ctxviz.memory import summary as summaries
-from ctxviz.memory.reading import Reader
 from ctxviz.memory.record import Record
-from ctxviz.memory.retrieval import Retrieval, Shelf
+from ctxviz.memory.search import Retrieval, Shelf
 from ctxviz.memory.summary import Summary
 from ctxviz.providers.models import ESTIMATE
 from ctxviz.providers.table import counter_for
+from ctxviz.text.corrections import Reader
 
 # A chat without times gets a made-up clock for its timestamps: a minute a request from here.
 _CLOCK_START = datetime(2026, 1, 1, 9, tzinfo=UTC).timestamp()

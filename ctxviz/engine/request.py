@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from ctxviz.chat import Message, RecordEntry, StoredText
 from ctxviz.errors import DoesNotFit, InputError
 from ctxviz.memory.record import Record
-from ctxviz.memory.retrieval import Retrieval
+from ctxviz.memory.search import Retrieval
 from ctxviz.memory.summary import Summary
 from ctxviz.policy import Policy
 from ctxviz.providers.models import ESTIMATE

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ctxviz.chat import plural, prompt_end
-from ctxviz.lessons import own_words
+from ctxviz.lessons import wordings
 from ctxviz.lessons.desks import build, first_messages
 from ctxviz.lessons.lesson import Freedom, Lesson
 from ctxviz.lessons.measures import Reading
@@ -28,7 +28,7 @@ def check(lesson: Lesson, scenario: Scenario, *, reminded: bool = False) -> Resu
     if "turns" not in task.may_change:
         prompt = first_messages(scenario, prompt_end(scenario.chat.messages))
         judged = edits.append(prompt, *edits.after_prompt(start))
-    reworded = {detail: own_words.wordings(start, judged, stems) for detail, stems in task.stems.items()}
+    reworded = {detail: wordings.wordings(start, judged, stems) for detail, stems in task.stems.items()}
     reading = replace(Reading.of(desk, judged, reminded=reminded), reworded=reworded)
     if fault := next(_faults(lesson, reading), ""):
         typed = f" Turns that you add do not count: the check is on turn {reading.request.turn}."

@@ -6,12 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ctxviz.chat import RecordEntry
-from ctxviz.memory.entries import identity, label
-from ctxviz.memory.notes import RECORD_HEADING, NoteCost
-from ctxviz.memory.packing import pack
-from ctxviz.memory.statements import statements
-
-__all__ = ["EMPTY", "MAX_ENTRIES", "Record", "label", "statements", "update"]
+from ctxviz.memory.notes import RECORD_HEADING, NoteCost, pack
+from ctxviz.text.statements import identity, label
 
 MAX_ENTRIES = 100
 

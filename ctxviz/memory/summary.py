@@ -7,14 +7,10 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from ctxviz.chat import Message
-from ctxviz.memory.lines import LINE_LENGTH, Line, clauses, lines_of
-from ctxviz.memory.notes import SUMMARY_HEADING, NoteCost, speaker
-from ctxviz.memory.packing import pack
-from ctxviz.memory.ranking import Ranking
+from ctxviz.memory.notes import SUMMARY_HEADING, NoteCost, pack, speaker
+from ctxviz.memory.quoting import LINE_LENGTH, Line, Ranking, clauses, lines_of
 from ctxviz.text.sections import split
 from ctxviz.text.words import sentences
-
-__all__ = ["Line", "Summary", "instruction", "left_out", "prompt", "roll", "shrink", "written"]
 
 _ENDINGS = tuple(".!?…:;,。！？，；")
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ctxviz import watch
 from ctxviz.chat import Message
 from ctxviz.engine import Part, Replay, Request
-from ctxviz.watch.matching import Matcher
+from ctxviz.text.matching import Matcher
 
 _SENTENCE = re.compile(r"[^.!?。\n]+")
 _EDGE = 0.2  # the share of a request that is called its start, and its end

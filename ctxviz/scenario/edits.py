@@ -6,11 +6,11 @@ from dataclasses import replace
 from ctxviz.chat import Message, RecordEntry, StoredText, clean, excerpt, prompt_end
 from ctxviz.engine import Replay, Request
 from ctxviz.errors import InputError
-from ctxviz.memory.entries import identity
 from ctxviz.memory.record import MAX_ENTRIES
 from ctxviz.policy import Policy
 from ctxviz.scenario.examples import small_talk
 from ctxviz.scenario.value import Scenario
+from ctxviz.text.statements import identity
 
 MAX_TEXT_CHARACTERS = 200_000
 SMALL_TALK_TURNS = 5

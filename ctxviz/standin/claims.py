@@ -6,13 +6,21 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ctxviz.standin.corrections import as_reply, corrected, split_marker
-from ctxviz.standin.english import VERB, clauses, spell_out, split_question, turn_round
-from ctxviz.standin.lexicon import BEINGS, kinds, meaning_set
-from ctxviz.standin.names import as_statement, bare_name, introduces
 from ctxviz.standin.passages import Passage
-from ctxviz.standin.third_person import from_entry, from_notes, from_prompt
-from ctxviz.standin.traits import TRAIT_WORDS, is_denial, traits_told
+from ctxviz.text.corrections import as_reply, corrected, split_marker
+from ctxviz.text.grammar import (
+    VERB,
+    clauses,
+    from_entry,
+    from_notes,
+    from_prompt,
+    spell_out,
+    split_question,
+    turn_round,
+)
+from ctxviz.text.lexicon import BEINGS, kinds, meaning_set
+from ctxviz.text.names import as_statement, bare_name, introduces
+from ctxviz.text.questions import TRAIT_WORDS, is_denial, traits_told
 
 REACH = 30  # how many claims back a correction or a denial can reach
 

@@ -1,5 +1,6 @@
 """A request as sentences, each with whose words they are and where they stand."""
 
+import heapq
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -8,8 +9,10 @@ from typing import Literal, NamedTuple
 from ctxviz.chat import Message, excerpt
 from ctxviz.memory.notes import RECORD_HEADING, RETRIEVED_HEADING, SUMMARY_HEADING
 from ctxviz.standin import phrases
-from ctxviz.standin.english import FIRST_PERSON
+from ctxviz.text.grammar import FIRST_PERSON
+from ctxviz.text.lexicon import kinds, meaning_set
 from ctxviz.text.own_words import own_words
+from ctxviz.text.questions import TRAITS, Question
 from ctxviz.text.sections import split
 from ctxviz.text.words import sentences
 
@@ -110,3 +113,27 @@ def _parts(text: str, title: str, has_headings: bool) -> tuple[tuple[str, str], 
 
 
 _cached_parts = lru_cache(maxsize=512)(_parts)  # Each request repeats most messages of the last.
+
+
+NEWEST = 500  # sentences that are always read
+OLDER = 500  # how many more are read, of those most like the questions
+
+
+def skim(passages: list[Passage], questions: Sequence[Question]) -> list[Passage]:
+    if len(passages) <= NEWEST + OLDER:
+        return passages
+    asked = frozenset(word for question in questions for word in question.words)
+    # An allergy bears on any suggestion, whatever its words.
+    telling = [TRAITS[name].told for name in {"allergy"}.union(*(question.traits for question in questions))]
+
+    def likeness(passage: Passage) -> int:
+        words = meaning_set(f"{passage.title} {passage.text}")
+        is_personal = passage.voice in ("user", "record", "notes")
+        traits = sum(bool(told.search(passage.text)) for told in telling) if is_personal else 0
+        return len(asked & (words | kinds(words))) + 2 * traits
+
+    older = passages[:-NEWEST]
+    best = heapq.nlargest(OLDER // 2, ((likeness(passage), order) for order, passage in enumerate(older)))
+    # The sentence after a match may correct it.
+    kept = {order + step for score, order in best if score for step in (0, 1)}
+    return [passage for order, passage in enumerate(older) if order in kept] + passages[-NEWEST:]

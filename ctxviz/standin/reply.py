@@ -8,14 +8,12 @@ from typing import Literal
 from ctxviz.chat import Message, excerpt
 from ctxviz.standin import phrases
 from ctxviz.standin.claims import Claim, claims
-from ctxviz.standin.corrections import split_marker
-from ctxviz.standin.english import FIRST_PERSON, any_of, as_sentence, spell_out, split_question, turn_round
-from ctxviz.standin.lexicon import meaning_set
-from ctxviz.standin.lookup import look_up, objection
-from ctxviz.standin.passages import DOCUMENT_LENGTH, SENTENCE_LENGTH, Passage, passages
-from ctxviz.standin.question import Question, read_question, split_questions
-from ctxviz.standin.recall import Recalled, recall
-from ctxviz.standin.skim import skim
+from ctxviz.standin.evidence import Recalled, look_up, objection, recall
+from ctxviz.standin.passages import DOCUMENT_LENGTH, SENTENCE_LENGTH, Passage, passages, skim
+from ctxviz.text.corrections import split_marker
+from ctxviz.text.grammar import FIRST_PERSON, any_of, as_sentence, spell_out, split_question, turn_round
+from ctxviz.text.lexicon import meaning_set
+from ctxviz.text.questions import Question, read_question, split_questions
 from ctxviz.text.words import sentences
 
 MOST_QUESTIONS = 3

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from ctxviz.chat import RecordEntry
 from ctxviz.engine import Replay, Request, Setup
-from ctxviz.memory.record import label
 from ctxviz.policy import PRESETS
+from ctxviz.text.matching import MAX_DETAIL_CHARACTERS, Matcher
+from ctxviz.text.statements import label
 from ctxviz.text.words import sentences
-from ctxviz.watch.matching import MAX_DETAIL_CHARACTERS, Matcher
 from ctxviz.watch.status import Status, watch_of
 
 PIN, SUMMARIZE, RECORD, RETRIEVE = "Pin it", "Summarize", "Record it", "Retrieve"

@@ -7,9 +7,9 @@ from typing import Literal
 
 from ctxviz.chat import Chat, Message
 from ctxviz.engine import Replay, Request
+from ctxviz.text.corrections import Correction
+from ctxviz.text.matching import Matcher
 from ctxviz.text.own_words import without_questions
-from ctxviz.watch.corrections import Correction
-from ctxviz.watch.matching import Matcher
 
 Place = Literal["history", "question", "system", "facts", "pinned", "record", "summary", "retrieved"]
 

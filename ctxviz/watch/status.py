@@ -9,8 +9,8 @@ from weakref import WeakKeyDictionary
 from ctxviz.chat import Chat, excerpt
 from ctxviz.engine import Replay, Request
 from ctxviz.engine.reasons import cut_cause
-from ctxviz.watch.corrections import Correction, Corrections
-from ctxviz.watch.matching import MAX_WATCHED, Matcher
+from ctxviz.text.corrections import Correction, Corrections
+from ctxviz.text.matching import MAX_WATCHED, Matcher
 from ctxviz.watch.sightings import Place, Sightings
 
 _MOST_TEXTS = 5 * MAX_WATCHED

@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ctxviz.chat import RecordEntry
-from ctxviz.memory.reading import Reader
-from ctxviz.memory.record import EMPTY, MAX_ENTRIES, statements, update
+from ctxviz.memory.record import EMPTY, MAX_ENTRIES, update
+from ctxviz.text.corrections import Reader
+from ctxviz.text.statements import statements
 
 
 def told(cost, *texts, budget=400):

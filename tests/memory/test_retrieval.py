@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from ctxviz.chat import Message, ToolCall
 from ctxviz.memory.bm25 import Index
-from ctxviz.memory.retrieval import Shelf, facts_sections
+from ctxviz.memory.search import Shelf
+from ctxviz.text.sections import facts_sections
 
 FACTS = """# Opening hours
 We open at seven, when the bread is warm.

@@ -2,7 +2,7 @@ import pytest
 
 from ctxviz import watch
 from ctxviz.errors import InputError
-from ctxviz.watch.matching import Matcher
+from ctxviz.text.matching import Matcher
 from tests.compare.chats import chat_of
 
 

@@ -8,7 +8,7 @@ from ctxviz import watch
 from ctxviz.chat import Chat, Message, RecordEntry, StoredText, ToolCall
 from ctxviz.policy import PRESETS, Policy
 from ctxviz.scenario import Scenario, edits
-from ctxviz.watch.matching import Matcher
+from ctxviz.text.matching import Matcher
 from tests.compare.chats import FILLER, scenario_of
 
 

@@ -7,8 +7,9 @@ from ctxviz.desk import sentences
 from ctxviz.engine import Replay, Request
 from ctxviz.memory import summary as summaries
 from ctxviz.memory.notes import SUMMARY_HEADING
-from ctxviz.memory.retrieval import Hit, facts_sections
+from ctxviz.memory.search import Hit
 from ctxviz.scenario import edits
+from ctxviz.text.sections import facts_sections
 from ctxviz.ui import live, state, text
 
 _LISTED = 40

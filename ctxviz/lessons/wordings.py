@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ctxviz.memory.record import label
 from ctxviz.scenario import Scenario
+from ctxviz.text.statements import label
 from ctxviz.text.words import sentences
 
 _DENIAL = re.compile(r"(?i)\b(?:no|not|never)\b|n['’]t\b")

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ctxviz.chat import Chat
-from ctxviz.memory.record import label, statements
+from ctxviz.text.corrections import Corrections
+from ctxviz.text.matching import Matcher, fold
 from ctxviz.text.own_words import LONGEST_TYPED, own_words, without_questions
+from ctxviz.text.statements import label, statements
+from ctxviz.text.values import Value, values
 from ctxviz.text.words import sentences, words
-from ctxviz.watch.corrections import Corrections
-from ctxviz.watch.matching import Matcher, fold
-from ctxviz.watch.values import Value, values
 
 MOST_TURNS_READ = 400
 _LONGEST = 60  # characters

@@ -5,8 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from ctxviz.memory.entries import identity
-from ctxviz.memory.statements import statements
+from ctxviz.text.statements import identity, statements
 from ctxviz.text.words import stems, terms, word_set, words
 
 NUMBER, NAME, PAIR, ORDINARY, ASKED, LIGHT = 4.0, 3.5, 2.0, 1.0, 0.4, 0.0

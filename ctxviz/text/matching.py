@@ -8,7 +8,7 @@ import regex
 
 from ctxviz.chat import clean, excerpt
 from ctxviz.errors import InputError
-from ctxviz.memory.record import label, statements
+from ctxviz.text.statements import label, statements
 from ctxviz.text.words import STOP_WORDS, stems
 
 MAX_DETAIL_CHARACTERS = 200

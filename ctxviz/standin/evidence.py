@@ -1,0 +1,248 @@
+"""How well one claim answers a question. A claim about someone or something else is no answer."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from ctxviz.standin.claims import Claim
+from ctxviz.standin.passages import Passage
+from ctxviz.text.grammar import FIRST_PERSON
+from ctxviz.text.lexicon import BEINGS, COLOUR, MEMBERS, kinds, meaning_set, meanings
+from ctxviz.text.questions import Question
+from ctxviz.text.values import SHAPES
+
+SURE = 0.9  # a less relevant claim is offered only as the closest
+_CLOSE = 0.8
+
+_WISH = re.compile(r"\b(?:wants?|wanted|hop(?:e|es|ing)|would|might|plan(?:s|ning)?|dreams?)\b", re.I)
+
+
+def relevance(question: Question, claim: Claim) -> float:
+    """1 if the claim holds all that was asked, less if it is only close, 0 if it is no answer."""
+    missing = question.asked - claim.words
+    if not (question.traits or question.asked - missing) or not question.traits <= claim.traits:
+        return 0
+    if missing & (BEINGS | COLOUR) or not _same_subject(question, claim) or not _same_sort(question, claim):
+        return 0
+    if not missing:
+        return 1
+    if missing <= question.kind:
+        return _without_kind(question, claim)
+    share = 1 - len(missing) / len(question.asked)
+    enough = share >= (0.5 if question.shape or question.traits else 0.6)
+    return _CLOSE * share if enough and not _has_rival(question, claim, missing) else 0
+
+
+def _same_subject(question: Question, claim: Claim) -> bool:
+    if question.any_mention or not question.personal or re.match("who (?!is my|am)", question.text, re.I):
+        return True
+    beings = question.asked & BEINGS
+    if question.traits and not question.needed and not beings:
+        return not claim.about - question.asked and not _names_another(question, claim)
+    others = (claim.about & BEINGS) - question.asked
+    if any(not kinds(frozenset({other})) & question.asked for other in others):
+        return False
+    if (
+        beings - question.kind
+        and question.traits - {"name", "age"}
+        and not re.search(r"\bi\b", question.text, re.I)
+    ):
+        # "I live with my sister" does not say where she works, but "a sister who lives in Rome" may.
+        return bool(claim.about or re.search(r"\b(?:who|that|and i)\b", claim.text, re.I))
+    return True
+
+
+def _names_another(question: Question, claim: Claim) -> bool:
+    """Whether the name or age belongs to what the user has, as in "I have a boat called Misty"."""
+    if not question.traits & {"name", "age"} or re.match("i am |my ", claim.text, re.I):
+        return False
+    return bool(claim.words & BEINGS or re.search(r"\b(?:an?|the|my) .* (?:called|named) ", claim.text))
+
+
+def _same_sort(question: Question, claim: Claim) -> bool:
+    """A place is no time, a wish is no fact, and a dislike is no favourite."""
+    shape = "amount" if question.shape == "price" else question.shape
+    if shape and not SHAPES[shape].search(claim.text):
+        return False
+    if (question.traits or question.yes_or_no) and _WISH.search(claim.text):
+        return bool(_WISH.search(question.text))
+    if "liking" not in question.traits or question.yes_or_no:
+        return True
+    own = meanings(claim.text)
+    if claim.denies != question.denies or not question.kind or question.kind.intersection(own):
+        return claim.denies == question.denies
+    if sorts := [found for word in own if (found := kinds(frozenset({word})) or MEMBERS.keys() & {word})]:
+        # Green tea is a drink and not a colour.
+        return bool(question.kind & (frozenset().union(*sorts[:-1]) - COLOUR | sorts[-1])) or (
+            not question.kind & MEMBERS.keys() and bool(question.needed)
+        )
+    return not re.search(r"\bfav\w* (?!is\b)\w", claim.text, re.I)
+
+
+def _without_kind(question: Question, claim: Claim) -> float:
+    """A claim that lacks only the "instrument" of "What instrument do I play?"."""
+    only_names = claim.traits == {"name"} and "name" not in question.traits and claim.about
+    unasked = frozenset(meanings(claim.text)) - question.asked
+    if only_names or (question.kind & MEMBERS.keys() and kinds(unasked) - COLOUR):
+        return 0
+    # Rooibos may or may not be a drink.
+    return _CLOSE if "liking" in question.traits and not question.needed else SURE
+
+
+def _has_rival(question: Question, claim: Claim, missing: frozenset[str]) -> bool:
+    """Whether the claim has another word in the missing one's place: "bank code" for "door code"."""
+    told = _neighbours(claim.text)
+    return any(
+        (first in missing and second == other[1]) or (second in missing and first == other[0])
+        for first, second in _neighbours(question.text)
+        for other in told
+    )
+
+
+def _neighbours(text: str) -> list[list[str]]:
+    return [
+        one + other for one, other in pairwise(map(meanings, text.split())) if len(one) == len(other) == 1
+    ]
+
+
+MOST_CLAIMS = 4
+
+_NEXT_BEST = {"home": ("origin",), "origin": ("birth", "home"), "job": ("role", "study")}
+_OF_MANY_VALUES = frozenset({"liking", "allergy"})
+_PAST = re.compile(r"\b(?:used? to|previous(?:ly)?|my old|former|(?:worked|lived)(?= ))\b", re.I)
+_ENDED = re.compile(
+    r"\b(?:died|dead|passed away|ran away|gave (?:\w+ ){0,2}(?:away|up)|sold|lost|stolen|quit|stopped"
+    r"|cancell?ed|divorced|broke up)\b",
+    re.I,
+)
+_OPEN_ENDED = re.compile(r"\b(?:what|which) (?:\w+ )?(?:do|am|are|can) |\bhow many\b|\bnames\b", re.I)
+_ADDS = re.compile(r"\b(?:also|too|as well)\b", re.I)
+
+
+class Recalled(NamedTuple):
+    claims: list[Claim]
+    sure: bool
+    verdict: str = ""  # "Yes" or "No", to a question that wants one
+
+
+def recall(question: Question, claims: Sequence[Claim]) -> Recalled | None:
+    def rank(score: float, claim: Claim) -> tuple[object, ...]:
+        same_tense = bool(_PAST.search(claim.text)) == bool(_PAST.search(question.text))
+        same_sign = question.yes_or_no or claim.denies == question.denies
+        return min(score, SURE), same_sign, same_tense, claim.passage.voice != "assistant", score
+
+    scored = [(score, claim) for claim in reversed(claims) if (score := relevance(question, claim))]
+    sure = any(score >= SURE for score, _ in scored)
+    if question.yes_or_no and not sure:
+        return _actual_value(question, claims)
+    if not scored:
+        return _next_best(question, claims)
+    top = max(rank(*pair) for pair in scored)
+    best = [claim for score, claim in scored if rank(score, claim) == top]
+    if question.yes_or_no:
+        # "My dog died" matches "Do I have a dog?", but is no yes.
+        is_over = set(meanings(" ".join(_ENDED.findall(best[0].text)))) - {*question.words}
+        is_plain = not (_PAST.search(best[0].text) or is_over or question.denies)
+        return Recalled(best[:1], sure, ("No" if best[0].denies else "Yes") if is_plain else "")
+    return Recalled(_together(question, best) if sure else best[:1], sure)
+
+
+def _together(question: Question, newest_first: list[Claim]) -> list[Claim]:
+    """The newest claim, or several where they add up: likes, allergies, pets."""
+    has_many = question.traits & _OF_MANY_VALUES or question.asked & BEINGS & MEMBERS.keys()
+    adds_up = question.any_mention or (has_many and _OPEN_ENDED.search(question.text))
+    chosen: list[Claim] = []
+    for claim in newest_first[: 4 * MOST_CLAIMS]:
+        if not any(claim.words <= other.words for other in chosen):
+            chosen.append(claim)
+        if claim.corrects or not (adds_up or _ADDS.search(claim.text)):
+            break
+    return chosen[:MOST_CLAIMS][::-1]
+
+
+def _actual_value(question: Question, claims: Sequence[Claim]) -> Recalled | None:
+    """Whatever the name is answers "Is my name Bob?". Coffee does not answer "Do I like tea?"."""
+    kind = question.kind or (
+        frozenset() if question.traits else kinds(frozenset(question.needed[-1:])) & COLOUR
+    )
+    if not question.needed or not (kind or question.traits - _OF_MANY_VALUES):
+        return None
+    return recall(replace(question, needed=question.needed[:-1], kind=kind, yes_or_no=False), claims)
+
+
+def _next_best(question: Question, claims: Sequence[Claim]) -> Recalled | None:
+    for trait in sorted(question.traits):
+        for nearby in _NEXT_BEST.get(trait, ()):
+            other = replace(question, traits=frozenset({nearby}))
+            if close := [claim for claim in claims if relevance(other, claim) >= SURE]:
+                return Recalled(close[-1:], sure=False)
+    return None
+
+
+ENOUGH = 0.6  # the share of a question's words that a sentence and its heading must hold
+
+_PRAISE = meaning_set("favourite favorite popular best recommend bestseller")
+_CARRIES_ON = re.compile(r"(?:it|they|each|both|he|she|its|their)\b", re.I)
+_AVOIDED = re.compile(
+    r"(?:allergic to|intolerant to|allerg(?:y|ies)(?: is| are| to)"
+    r"|not (?:eat|have|drink|stand|like)|avoid|hate|dislike) (.+)"
+    r"|\b(\w+) (?:allergy|intolerance|intolerant)",
+    re.I,
+)
+_LEFT_OUT = re.compile(r"\b(?:without|no|free of|free from) (?:any )?\w+(?: or \w+)?|\b\w+[- ]free\b", re.I)
+
+
+def look_up(question: Question, passages: Sequence[Passage], hints: frozenset[str]) -> list[Passage]:
+    """The sentences that match, the best first. `hints` are words that only settle a tie."""
+    asked = frozenset(question.words)
+    ranked = []
+    before: frozenset[str] = frozenset()
+    titles = {title: meaning_set(title) for title in {passage.title for passage in passages}}
+    for order, passage in enumerate(passages):
+        if passage.voice in ("user", "record") or passage.text.endswith("?"):
+            continue
+        own = meaning_set(passage.text)
+        around = titles[passage.title] | (before if _CARRIES_ON.match(passage.text) else frozenset())
+        before = own | around
+        held = asked & (own | around | kinds(own))
+        if all(map(str.isdigit, held)) or not _is_enough(question, asked, held, passage):
+            continue
+        is_praised = question.wants_advice and bool(own & _PRAISE)
+        # A newer tool result replaces an older one, while a text puts its main point first.
+        age = order if passage.voice == "tool" else -order
+        is_source = passage.voice != "assistant" and passage.place != "the system prompt"
+        in_title = len(asked & titles[passage.title])
+        rank = (len(held), is_source, len(asked & own), is_praised, len(hints & own), in_title, age)
+        ranked.append((rank, passage))
+    return [passage for _, passage in sorted(ranked, reverse=True)]
+
+
+def _is_enough(question: Question, asked: frozenset[str], held: frozenset[str], passage: Passage) -> bool:
+    if question.shape and not SHAPES[question.shape].search(passage.text):
+        return False
+    if question.wants_advice:
+        return passage.voice != "assistant" and passage.place != "the system prompt"
+    if question.personal:
+        # The shop's phone number is not "my phone number", and no text knows "my birthday".
+        is_private = (
+            question.traits or asked & BEINGS or re.search(r"\b(?:is|are|was) my\b", question.text, re.I)
+        )
+        may_know = (passage.voice == "tool" and not question.traits) or (
+            passage.voice == "document" and FIRST_PERSON.search(passage.text)
+        )
+        return held == asked and bool(may_know or not is_private)
+    return len(held) >= ENOUGH * len(asked - (question.kind - held))
+
+
+def objection(text: str, claims: Sequence[Claim]) -> Claim | None:
+    """The claim, if any, by which the user must avoid something that a text names."""
+    named = meaning_set(_LEFT_OUT.sub(" ", text))
+    named |= kinds(named)
+    for claim in claims:
+        found = _AVOIDED.search(claim.text)
+        is_taken_back = claim.denies and "allergy" in claim.traits
+        if found and not is_taken_back and meaning_set(found[1] or found[2]) & named:
+            return claim
+    return None
