@@ -2,7 +2,6 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.browser.driver import Visitor, launch, serve
-from tests.conftest import missing
 
 
 @pytest.fixture(scope="session")
@@ -10,7 +9,7 @@ def browser():
     with sync_playwright() as playwright:
         chromium = launch(playwright)
         if chromium is None:
-            missing("needs Chromium: install it, or run `playwright install chromium`")
+            pytest.skip("needs Chromium: install it, or run `playwright install chromium`")
         yield chromium
         chromium.close()
 

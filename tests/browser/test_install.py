@@ -11,9 +11,7 @@ from playwright.sync_api import expect
 
 from tests.browser.driver import ROOT, free_port, serve
 
-pytestmark = pytest.mark.skipif(
-    not os.environ.get("CI"), reason="installs from the network into new environments: set CI=true to run"
-)
+pytestmark = pytest.mark.slow
 
 
 def install(folder, *what):

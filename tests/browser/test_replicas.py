@@ -4,17 +4,17 @@ import shutil
 import subprocess
 from contextlib import ExitStack, contextmanager
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import ROOT, free_port, serve, wait_until_healthy
-from tests.conftest import missing
 
 
 @contextmanager
 def nginx(folder, replica_ports):
     program = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
     if not program:
-        missing("needs nginx")
+        pytest.skip("needs nginx")
     port = free_port()
     site = (ROOT / "deploy/nginx.conf").read_text().replace("listen 8080", f"listen 127.0.0.1:{port}")
     for shipped, replica in zip((8501, 8502), replica_ports, strict=True):

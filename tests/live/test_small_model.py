@@ -1,7 +1,6 @@
 """Against a real llama.cpp server with one slot and a window of 1,024 or 2,048 tokens."""
 
 import json
-import os
 from dataclasses import replace
 
 import pytest
@@ -11,16 +10,11 @@ from ctxviz.cli import main
 from ctxviz.desk import turns
 from ctxviz.live import Fault, answers
 from ctxviz.scenario import examples
-from tests.conftest import missing
 
 
 @pytest.fixture
-def small(monkeypatch):
-    if not (url := os.environ.get("CTXVIZ_TEST_MODEL_URL")):
-        missing(
-            "needs a real model: set CTXVIZ_TEST_MODEL_URL to a llama.cpp server, as docs/real-model.md says"
-        )
-    monkeypatch.setenv("CTXVIZ_BASE_URL", url)
+def small(monkeypatch, model_url):
+    monkeypatch.setenv("CTXVIZ_BASE_URL", model_url)
     monkeypatch.setenv("CTXVIZ_MODEL", "small-model")
     monkeypatch.setenv("CTXVIZ_MAX_OUTPUT_TOKENS", "16")
     return live.Caller(live.configured())
