@@ -11,9 +11,11 @@ from importlib.resources import files
 import streamlit as st
 
 from ctxviz.ui import state
+from ctxviz.ui.state import Slot
 
 _SCRIPT = (files("ctxviz.ui") / "buttons.js").read_text("utf-8")
 _KEY = "buttons"
+_ON_CLICK: Slot[dict[str, Callable[[], object]]] = Slot("on_click", factory=dict)
 
 
 def html(
@@ -26,7 +28,7 @@ def html(
 ) -> str:
     """`on_click` runs before the next run draws anything. With none, ask `clicked`."""
     if on_click:
-        st.session_state.setdefault("on_click", {})[name] = on_click
+        _ON_CLICK.get()[name] = on_click
     marks = ' class="cv-primary"' * primary + " disabled" * disabled
     return f'<button type="button" data-button="{name}"{marks}>{escape(label)}</button>'
 
@@ -45,10 +47,10 @@ def listen() -> None:
 
 
 def _click() -> object:
-    return st.session_state.get(_KEY, {}).get("click")
+    return (state.reported(_KEY) or {}).get("click")
 
 
 def _act() -> None:
-    if act := st.session_state.get("on_click", {}).get(str(_click())):
+    if act := _ON_CLICK.get().get(str(_click())):
         with state.refusals_told():
             act()

@@ -1,18 +1,22 @@
 """A desk opened from a link. It has a workspace of its own, so the visitor's own desk is never touched."""
 
 import hashlib
-from typing import cast
 
 import streamlit as st
 
 from ctxviz.errors import InputError
 from ctxviz.scenario import links
 from ctxviz.ui import saving, state, text
+from ctxviz.ui.state import Slot
+
+_OPEN_LINK = Slot("link", "")
+_FOLLOWED: Slot[str | None] = Slot("link_followed")  # the link last seen in the address
+_HAS_FOLLOWED = Slot("has_followed_link", False)
 
 
 def packed() -> str:
     """The open link's parameter. Empty while the visitor is at their own desk."""
-    return cast(str, st.session_state.get("link", ""))
+    return _OPEN_LINK.get()
 
 
 def home() -> str:
@@ -26,20 +30,21 @@ def is_in_use() -> bool:
 
 def follow_address() -> None:
     given = st.query_params.get(links.PARAMETER)
-    if given != st.session_state.get("link_followed"):
-        st.session_state.link_followed = given
+    if given != _FOLLOWED.get():
+        _FOLLOWED.set(given)
+        _HAS_FOLLOWED.set(True)
         if given is not None:
             _open(given)
 
 
 def resume(earlier: str) -> None:
     """Go back to the link that this tab showed, since a change of page takes it out of the address."""
-    if earlier and "link_followed" not in st.session_state:
+    if earlier and not _HAS_FOLLOWED.get():
         _open(earlier)
 
 
 def leave() -> None:
-    st.session_state.link = ""
+    _OPEN_LINK.clear()
     st.query_params.pop(links.PARAMETER, None)
 
 
@@ -65,7 +70,7 @@ def _open(given: str) -> None:
         state.tell(f"{error} This is your own desk, as you left it.", "error")
         leave()
     else:
-        st.session_state.link = given
+        _OPEN_LINK.set(given)
         state.workspaces().setdefault(home(), state.Workspace(scenario))
 
 

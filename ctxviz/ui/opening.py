@@ -4,17 +4,22 @@ import streamlit as st
 from starlette.formparsers import MultiPartParser
 
 from ctxviz import files
-from ctxviz.chat import excerpt, plural
+from ctxviz.chat import Chat, excerpt, plural
 from ctxviz.errors import InputError
 from ctxviz.files import Loaded
 from ctxviz.scenario import Scenario, saved
 from ctxviz.scenario.opened import scenario_for
 from ctxviz.ui import linked, state, text
+from ctxviz.ui.state import Slot
 
 _LISTED_CHATS = 200
 
 # Streamlit's web server would otherwise spool any upload past 1 MB to a temporary file.
 MultiPartParser.spool_max_size = 2 * files.MAX_BYTES
+
+_UPLOAD_READ: Slot[str | None] = Slot("upload_read")  # the id of the last upload that was read
+_LOADED: Slot[Loaded | None] = Slot("loaded")
+_REQUEST_LOG: Slot[tuple[Chat, Loaded] | None] = Slot("request_log")
 
 
 @state.dialog("Open a chat", width="medium")
@@ -27,18 +32,19 @@ def dialog() -> None:
     with st.form("paste_chat", border=False):
         pasted = st.text_area("Or paste a chat", height=90, placeholder="User: Hello\nAssistant: Hi!")
         submitted = st.form_submit_button("Open the pasted text")
-    is_new_upload = upload is not None and upload.file_id != st.session_state.get("upload_read")
+    is_new_upload = upload is not None and upload.file_id != _UPLOAD_READ.get()
     if submitted or is_new_upload:
-        st.session_state.loaded, st.session_state.upload_read = None, upload and upload.file_id
+        _LOADED.clear()
+        _UPLOAD_READ.set(upload.file_id if upload else None)
         try:
             with st.spinner("Reading"):
-                st.session_state.loaded = _read(upload.getvalue() if upload and not submitted else pasted)
+                _LOADED.set(_read(upload.getvalue() if upload and not submitted else pasted))
         except InputError as error:
             text.notice(f"{error} The desk is as it was.", "error")
     # A file of many chats stays listed, so that another can be chosen without reading it again.
-    if loaded := st.session_state.get("loaded"):
+    if loaded := _LOADED.get():
         if len(loaded.chats) == 1:
-            st.session_state.loaded = None
+            _LOADED.clear()
             _put_on_desk(loaded, 0)
         else:
             _choose(loaded)
@@ -80,7 +86,7 @@ def _put_on_desk(loaded: Loaded, number: int) -> None:
     except InputError as error:
         text.notice(f"{error} The desk is as it was.", "error")
         return
-    st.session_state.request_log = (scenario.chat, loaded) if loaded.log else None
+    _REQUEST_LOG.set((scenario.chat, loaded) if loaded.log else None)
     _open(
         scenario,
         f"Read “{excerpt(loaded.listing[number].title)}” ({loaded.format}): "
@@ -106,5 +112,5 @@ def _open(scenario: Scenario, report: str, page: str = "") -> None:
 
 def request_log() -> Loaded | None:
     """The log of requests, as they were really sent, from which the chat on the desk was read."""
-    chat, loaded = st.session_state.get("request_log") or (None, None)
+    chat, loaded = _REQUEST_LOG.get() or (None, None)
     return loaded if chat is state.scenario().chat else None

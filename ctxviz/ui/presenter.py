@@ -6,25 +6,28 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ctxviz.ui import sharing, state, text
+from ctxviz.ui.state import Slot
 
 _SCRIPT = (files("ctxviz.ui") / "presenter.js").read_text("utf-8")
 _DENSE_CHARACTERS = 400  # past this, a module of the small code is under 3 pixels on a projector
+_IS_ON = Slot("presenting", False)
+_SHOWS_CODE = Slot("shows_qr_code", True)
 
 
 def start() -> None:
-    st.session_state.presenting = True
+    _IS_ON.set(True)
 
 
 def is_on() -> bool:
-    return bool(st.session_state.get("presenting"))
+    return _IS_ON.get()
 
 
 def shows_code() -> bool:
-    return bool(st.session_state.get("shows_qr_code", True))
+    return _SHOWS_CODE.get()
 
 
 def show_code(wanted: bool) -> None:
-    st.session_state.shows_qr_code = wanted
+    _SHOWS_CODE.set(wanted)
 
 
 def show(place: DeltaGenerator) -> None:
@@ -40,14 +43,10 @@ def show(place: DeltaGenerator) -> None:
                 on_click=show_code,
                 args=(not shows_code(),),
             )
-            st.button("Leave (Esc)", key="leave_presenter", size="small", on_click=_leave)
+            st.button("Leave (Esc)", key="leave_presenter", size="small", on_click=_IS_ON.clear)
         if shows_code():
             with st.container(gap="xsmall", key="presenter_code"):
                 _code()
-
-
-def _leave() -> None:
-    st.session_state.presenting = False
 
 
 def _code() -> None:

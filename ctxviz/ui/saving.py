@@ -4,8 +4,9 @@ import streamlit as st
 
 from ctxviz.scenario import Scenario, codec, saved
 from ctxviz.ui import state, text
+from ctxviz.ui.state import Slot
 
-ERASE = "erase_storage"  # set in the session's state, for `storage` to act on
+WANTS_ERASING = Slot("erase_storage", False)  # for `storage` to act on
 
 
 def file_button(scenario: Scenario, label: str = "Save as a file", *, key: str) -> None:
@@ -31,5 +32,5 @@ def dialog() -> None:
     )
     sure = st.checkbox("I want to erase them, which cannot be undone")
     if st.button("Erase from this browser", disabled=not sure):
-        st.session_state[ERASE] = True
+        WANTS_ERASING.set(True)
         st.rerun()

@@ -8,9 +8,11 @@ import streamlit as st
 from ctxviz.errors import InputError
 from ctxviz.scenario import Scenario, links
 from ctxviz.ui import address, saving, state, text
+from ctxviz.ui.state import Slot
 
 QR_CHARACTERS = 2953  # the largest code, with the least error correction
 WHO_CAN_READ = "Whoever has the link can read the whole chat: it is in the link itself."
+_APP_ADDRESS = Slot("app_address", "", outlives_erasing=True)
 
 
 class Shared(NamedTuple):
@@ -25,7 +27,7 @@ def note_address(page_path: str) -> None:
     url = st.context.url or f"http://localhost:{st.get_option('server.port')}"
     parts = urlsplit(url)
     folder = parts.path.rstrip("/").removesuffix(f"/{page_path}")
-    st.session_state.app_address = f"{parts.scheme}://{parts.netloc}{folder}/"
+    _APP_ADDRESS.set(f"{parts.scheme}://{parts.netloc}{folder}/")
 
 
 def shared() -> Shared:
@@ -49,7 +51,7 @@ def qr_code(offer: Shared, *, key: str) -> None:
 
 
 def _where() -> address.Address:
-    return address.for_others(st.session_state.app_address, st.get_option("server.address"))
+    return address.for_others(_APP_ADDRESS.get(), st.get_option("server.address"))
 
 
 def _shared(scenario: Scenario, where: address.Address) -> Shared:

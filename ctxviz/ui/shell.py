@@ -34,7 +34,7 @@ def main() -> None:
     )
     st.set_page_config(f"{current.title} · ctxviz", "🗂️", "wide", initial_sidebar_state=250)
     st.html(_stylesheet(desk_only=not current.url_path))
-    st.session_state.has_dialog = False
+    state.HAS_DIALOG.set(False)
     sharing.note_address(current.url_path)
     storage.restore()
     _use_workspace(current.url_path == "lessons")
@@ -60,7 +60,7 @@ def main() -> None:
             storage.warning()
     if told := state.take_messages():
         above.html("".join(text.notice_html(message, tone) for message, tone in told))
-    if deferred and not st.session_state.has_dialog:
+    if deferred and not state.HAS_DIALOG.get():
         deferred()
 
 

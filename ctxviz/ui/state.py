@@ -1,4 +1,8 @@
-"""One visitor's state: the scenario on the desk, its replay, the selected request, and undo."""
+"""One visitor's state: the scenario on the desk, its replay, the selected request, and undo.
+
+No other module touches Streamlit's `session_state`. A page keeps a value of its own in a `Slot`, a
+result in `memo`, and ties a widget to the scenario with `bind`.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, ParamSpec, TypeVar, cast
+from typing import Any, Generic, Literal, ParamSpec, TypeVar, cast
 
 import streamlit as st
 
@@ -23,6 +27,60 @@ LESSON = "lesson"
 STORAGE = "storage"  # the key of the component that talks to the browser's storage
 UNDO_STEPS = 30
 
+_outlive_erasing: set[str] = set()
+
+
+class Slot(Generic[T]):
+    """A value that each visitor has their own of, until they reload. Declare it at the top of a module.
+
+    Give a `default` that never changes, or a `factory` that makes a visitor's first value. With a
+    widget's key, it reads that widget, and sets it if the widget is yet to be drawn in this run.
+    """
+
+    def __init__(
+        self,
+        key: str,
+        default: T | None = None,
+        *,
+        factory: Callable[[], T] | None = None,
+        outlives_erasing: bool = False,
+    ) -> None:
+        self.key, self._default, self._factory = key, default, factory
+        if outlives_erasing:
+            _outlive_erasing.add(key)
+
+    def get(self) -> T:
+        if self._factory and self.key not in st.session_state:
+            self.set(self._factory())
+        return cast(T, st.session_state.get(self.key, self._default))
+
+    def set(self, value: T) -> None:
+        st.session_state[self.key] = value
+
+    def start_at(self, value: T) -> None:
+        """Set it, unless it has been set."""
+        st.session_state.setdefault(self.key, value)
+
+    def take(self) -> T:
+        """Its value, leaving it as if it had never been set."""
+        value = self.get()
+        self.clear()
+        return value
+
+    def clear(self) -> None:
+        st.session_state.pop(self.key, None)
+
+
+def reported(key: str) -> Any:
+    """What the widget, chart or component with this key last reported. None before it is drawn."""
+    return st.session_state.get(key)
+
+
+def erase() -> None:
+    """Forget all about this visitor, but for the slots that outlive erasing."""
+    for key in set(st.session_state) - _outlive_erasing:
+        del st.session_state[key]
+
 
 @dataclass
 class Workspace:
@@ -38,19 +96,27 @@ class Workspace:
         self.start = self.scenario
 
 
+_WORKSPACES = Slot("workspaces", factory=lambda: {OWN: Workspace(examples.example(examples.DEFAULT))})
+_IN_USE = Slot("workspace", OWN)
+_MESSAGES: Slot[list[tuple[str, Tone]]] = Slot("messages", factory=list)
+_MESSAGES_SHOWN: Slot[list[tuple[str, Tone]]] = Slot("messages_shown", factory=list)
+_MEMOS: Slot[dict[str, tuple[object, object]]] = Slot("memos", factory=dict)
+_DEFERRED: Slot[Callable[[], None] | None] = Slot("deferred")
+HAS_DIALOG = Slot("has_dialog", False)
+AWAITS_STORAGE = Slot("provisional", False)
+
+
 def workspaces() -> dict[str, Workspace]:
-    if "workspaces" not in st.session_state:
-        st.session_state.workspaces = {OWN: Workspace(examples.example(examples.DEFAULT))}
-    return cast(dict[str, Workspace], st.session_state.workspaces)
+    return _WORKSPACES.get()
 
 
 def use(name: str) -> None:
     """Point the page, the sidebar and their callbacks at a workspace that exists."""
-    st.session_state.workspace = name
+    _IN_USE.set(name)
 
 
 def in_use() -> str:
-    return cast(str, st.session_state.get("workspace", OWN))
+    return _IN_USE.get()
 
 
 def workspace() -> Workspace:
@@ -59,12 +125,12 @@ def workspace() -> Workspace:
 
 def is_provisional() -> bool:
     """True while a browser has yet to say what it holds. A turn typed now is taken again when it has."""
-    return bool(st.session_state.get("provisional") and st.context.url)
+    return bool(AWAITS_STORAGE.get() and st.context.url)
 
 
 def storage_reply() -> dict[str, Any]:
     """What the storage script said, in a run that it started. Empty in a run that the visitor started."""
-    reply = st.session_state.get(STORAGE, {}).get("reply")
+    reply = (reported(STORAGE) or {}).get("reply")
     return reply if isinstance(reply, dict) else {}
 
 
@@ -115,27 +181,27 @@ def selected() -> Request:
 
 def tell(message: str, tone: Tone = "info") -> None:
     """Show a message above the page, until the visitor's next action."""
-    st.session_state.setdefault("messages", []).append((message, tone))
+    _MESSAGES.get().append((message, tone))
 
 
 def take_messages() -> list[tuple[str, Tone]]:
-    shown = st.session_state.get("messages_shown", []) if storage_reply() else []
-    told = list(dict.fromkeys(shown + st.session_state.pop("messages", [])))
-    st.session_state.messages_shown = told
+    shown = _MESSAGES_SHOWN.get() if storage_reply() else []
+    told = list(dict.fromkeys(shown + _MESSAGES.take()))
+    _MESSAGES_SHOWN.set(told)
     return told
 
 
 def forget_messages() -> None:
-    st.session_state.messages_shown = []
+    _MESSAGES_SHOWN.clear()
 
 
 def defer(work: Callable[[], None]) -> None:
     """Slow work for the end of this run, once the page is drawn and the browser has its copy."""
-    st.session_state.deferred = work
+    _DEFERRED.set(work)
 
 
 def take_deferred() -> Callable[[], None] | None:
-    return cast(Callable[[], None] | None, st.session_state.pop("deferred", None))
+    return _DEFERRED.take()
 
 
 def dialog(
@@ -145,7 +211,7 @@ def dialog(
 
     def decorate(body: Callable[P, None]) -> Callable[P, None]:
         def show(*args: P.args, **kwargs: P.kwargs) -> None:
-            st.session_state.has_dialog = True
+            HAS_DIALOG.set(True)
             st.dialog(title, width=width, on_dismiss="rerun")(body)(*args, **kwargs)
 
         return show
@@ -155,6 +221,7 @@ def dialog(
 
 @contextmanager
 def refusals_told() -> Iterator[None]:
+    """Show an `InputError` raised inside as a message above the page."""
     try:
         yield
     except InputError as error:
@@ -177,7 +244,7 @@ def bind(key: str, value: T, apply: Callable[[T], object]) -> dict[str, Any]:
 
 def memo(name: str, inputs: object, compute: Callable[[], T]) -> T:
     """A result kept for this visitor until its inputs change. Each name holds one."""
-    held = st.session_state.setdefault("memos", {})
+    held = _MEMOS.get()
     if name not in held or held[name][0] != inputs:
         held[name] = (inputs, compute())
     return cast(T, held[name][1])

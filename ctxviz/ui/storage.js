@@ -1,4 +1,4 @@
-// Keeps texts in this browser, by name. docs/saving.md describes what the server and this script say.
+// Keeps texts in this browser, by name. docs/contributing/storage.md describes what the server and this script say.
 const PREFIX = "ctxviz:";
 const TAB = "tab"; // which desk this tab shows, so it is not shared with other tabs
 const LESSONS = "lessons"; // an object, to which every tab adds its own keys

@@ -1,4 +1,4 @@
-"""Keep a visitor's desks in their own browser. docs/saving.md describes the protocol.
+"""Keep a visitor's desks in their own browser. docs/contributing/storage.md describes the protocol.
 
 A new session draws at once and asks the script what it holds. On the answer, the stored desk takes the
 place of the first one, and any turn typed meanwhile is taken again. Only then is anything written.
@@ -9,7 +9,6 @@ import secrets
 from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.resources import files
-from typing import cast
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -20,13 +19,13 @@ from ctxviz.scenario import journal
 from ctxviz.scenario.journal import Journal
 from ctxviz.ui import linked, live, presenter, saving, state, text
 from ctxviz.ui.desk import talk
+from ctxviz.ui.state import Slot
 
 _SCRIPT = (files("ctxviz.ui") / "storage.js").read_text("utf-8")
 _TAB = "tab"
 _LESSONS = "lessons"
 _VERSION = {"version": 1}  # of those two texts; a desk carries its scenario's
 _PLAIN_TAB = {"link": "", "presenting": False, "qr_code": True}
-_OUTLIVES_ERASING = ("live_quota", "use_real_model", "app_address")
 _ASIDE = "Another tab had other work on this desk"
 _FAULTS = {
     "full": "This browser's storage is full",
@@ -52,7 +51,7 @@ class Note:
 
 @dataclass
 class Keeper:
-    """One session's side of the talk with the script."""
+    """What one session has sent to the browser's storage, and heard back from it."""
 
     erase: bool = False
     session: str = field(default_factory=lambda: secrets.token_hex(8))
@@ -67,12 +66,15 @@ class Keeper:
     lessons: str = ""
 
 
+_KEEPER = Slot("keeper", factory=Keeper)
+
+
 def restore() -> None:
     """Act on a link in the address and on the script's reply. Call it before anything is drawn."""
-    if st.session_state.pop(saving.ERASE, False):
+    if saving.WANTS_ERASING.take():
         _erase()
     live.collect()
-    keeper, reply = _keeper(), state.storage_reply()
+    keeper, reply = _KEEPER.get(), state.storage_reply()
     linked.follow_address()
     if reply.get("session") == keeper.session:
         keeper.fault = str(reply.get("fault", keeper.fault))
@@ -81,18 +83,18 @@ def restore() -> None:
                 copy.missed = True
         _take_stored(keeper, reply.get("stored", {}))
         keeper.aside = reply.get("aside", keeper.aside)
-    st.session_state.provisional = bool(_awaited(keeper))
+    state.AWAITS_STORAGE.set(bool(_awaited(keeper)))
     state.use(linked.home())
-    if st.session_state.provisional:
+    if state.AWAITS_STORAGE.get():
         # The first desk may refuse a turn that the restored one has room for.
-        keeper.turns += filter(None, [st.session_state.get("unsent")])
+        keeper.turns += filter(None, [talk.UNSENT.get()])
     else:
         _take_turns_again(keeper)
 
 
 def keep(place: DeltaGenerator) -> None:
     """Send the script what has changed. Call it once the page has run."""
-    keeper, spaces = _keeper(), state.workspaces()
+    keeper, spaces = _KEEPER.get(), state.workspaces()
     copies = {name: kept.write(spaces[name].scenario) for name, kept in keeper.journals.items()}
     if keeper.notes:
         tab = {"link": linked.packed(), "presenting": presenter.is_on(), "qr_code": presenter.shows_code()}
@@ -110,18 +112,18 @@ def keep(place: DeltaGenerator) -> None:
 
 def take_lessons() -> Json:
     """The progress in the lessons that the browser holds, once, when it has answered."""
-    keeper = _keeper()
+    keeper = _KEEPER.get()
     found, keeper.found_lessons = keeper.found_lessons, ""
     return _object(found)
 
 
 def keep_lessons(progress: Json) -> None:
-    _keeper().lessons = _text(progress)
+    _KEEPER.get().lessons = _text(progress)
 
 
 def fault() -> str:
     """What is wrong with the browser's copy of the desk on screen, if anything."""
-    keeper = _keeper()
+    keeper = _KEEPER.get()
     if (kept := keeper.journals.get(state.in_use())) is None:
         return ""
     is_offered = keeper.aside is not None and keeper.aside["name"] == state.in_use()
@@ -143,7 +145,7 @@ def warning() -> None:
 
 def _open_aside() -> None:
     with state.refusals_told():
-        if aside := _keeper().aside:
+        if aside := _KEEPER.get().aside:
             state.update(journal.read(aside["text"]))
             state.select(None)
             state.tell("This is the other tab's desk. Undo brings back the one before it.", "good")
@@ -151,26 +153,18 @@ def _open_aside() -> None:
 
 
 def _drop_aside() -> None:
-    keeper = _keeper()
+    keeper = _KEEPER.get()
     if keeper.aside:
         keeper.dropped, keeper.aside = keeper.aside["id"], None
 
 
 def _erase() -> None:
-    for name in list(st.session_state):
-        if name not in _OUTLIVES_ERASING:
-            del st.session_state[name]
-    st.session_state.keeper = Keeper(erase=True)
-    st.session_state.unsent = ""
+    state.erase()
+    _KEEPER.set(Keeper(erase=True))
+    talk.UNSENT.set("")
     state.tell("Everything that ctxviz kept in this browser is erased.", "good")
     # Leaving the page also empties its address, and the boxes that would send their text again.
     st.switch_page("pages/desk.py")
-
-
-def _keeper() -> Keeper:
-    if "keeper" not in st.session_state:
-        st.session_state.keeper = Keeper()
-    return cast(Keeper, st.session_state.keeper)
 
 
 def _awaited(keeper: Keeper) -> list[str]:
@@ -227,10 +221,10 @@ def _resumed(stored: str) -> Journal | None:
 def _take_turns_again(keeper: Keeper) -> None:
     while keeper.turns:
         state.forget_messages()
-        st.session_state.unsent = ""  # empties the input, where a refused turn was put back
+        talk.UNSENT.set("")  # empties the input, where a refused turn was put back
         try:
             talk.send(keeper.turns[0])
         except InputError as error:
             state.tell(str(error), "error")
-            st.session_state.unsent = keeper.turns[0]
+            talk.UNSENT.set(keeper.turns[0])
         del keeper.turns[0]

@@ -10,12 +10,15 @@ from ctxviz import watch
 from ctxviz.chat import excerpt
 from ctxviz.engine import Replay, Request
 from ctxviz.ui import buttons, state, text
+from ctxviz.ui.state import Slot
 from ctxviz.watch import Status
 from ctxviz.watch.cures import PIN, Cure, cures
 
 # Past either size, trying four cures would slow every turn, so they wait for a click.
 _QUICK_MESSAGES = 200
 _QUICK_TOKENS = 30_000
+_NEW_DETAIL = Slot("new_detail", "")
+_CURE_TRIALS: Slot[dict[str, Replay]] = Slot("cure_trials", factory=dict)
 
 
 def alert_html() -> str:
@@ -45,7 +48,7 @@ def editor(request: Request | None = None) -> None:
             st.button("Remove", key=f"unwatch-{number}", type="tertiary", on_click=_remove, args=(detail,))
     st.text_input(
         "Watch a detail",
-        key="new_detail",
+        key=_NEW_DETAIL.key,
         placeholder="Words from the chat, then Enter",
         on_change=_add_typed,
     )
@@ -97,7 +100,7 @@ def _checked_cures(replay: Replay, request: Request, status: Status) -> list[Cur
         len(replay.chat.messages) <= _QUICK_MESSAGES
         and last.input_tokens + last.left_out_tokens <= _QUICK_TOKENS
     ):
-        trials = st.session_state.setdefault("cure_trials", {})
+        trials = _CURE_TRIALS.get()
         return state.memo("cures", inputs, lambda: cures(replay, request, status, trials))
     asked: list[list[Cure]] = state.memo("asked_cures", inputs, list)
     if not asked and buttons.clicked("find_cures"):
@@ -132,12 +135,12 @@ def _literal(words: str) -> str:
 def _add(detail: str) -> None:
     with state.refusals_told():
         state.change(watched=watch.with_detail(state.scenario().watched, detail))
-        st.session_state.new_detail = ""
+        _NEW_DETAIL.set("")
 
 
 def _add_typed() -> None:
-    if st.session_state.new_detail.strip():
-        _add(st.session_state.new_detail)
+    if _NEW_DETAIL.get().strip():
+        _add(_NEW_DETAIL.get())
 
 
 def _remove(detail: str) -> None:

@@ -7,7 +7,7 @@ import streamlit as st
 from ctxviz.ui import model_picker, opening
 from ctxviz.ui.cache import source, switches
 from ctxviz.ui.cache.providers import provider_rules
-from ctxviz.ui.cache.two_requests import TAB, TABS_KEY, two_requests
+from ctxviz.ui.cache.two_requests import OPEN_TAB, TAB, two_requests
 from ctxviz.ui.cache.whole_chat import whole_chat
 from ctxviz.ui.cost import views
 
@@ -30,7 +30,7 @@ def show() -> None:
             switches.switches()
             requests = source.replayed(model)
     views.tabs(
-        TABS_KEY,
+        OPEN_TAB.key,
         {
             "Whole chat": partial(whole_chat, requests),
             TAB: partial(two_requests, requests),

@@ -13,15 +13,17 @@ from ctxviz.ui import state, text
 from ctxviz.ui.cache.source import Requests
 from ctxviz.ui.cost.charts import BUCKETS
 from ctxviz.ui.cost.views import Finding
+from ctxviz.ui.state import Slot
 
-TABS_KEY, TAB = "cache_tab", "Two requests"
-_CHOSEN = "cache_pair"
+TAB = "Two requests"
 _LABELLED_SHARE = 0.16  # a narrower band is named only in the line under its bar
+OPEN_TAB: Slot[str | None] = Slot("cache_tab")
+_CHOSEN: Slot[tuple[Bill | None, int, int]] = Slot("cache_pair", (None, 0, 0))  # earlier, then later
 
 
 def open_request(bill: Bill, number: int) -> None:
     _choose(bill, number)
-    st.session_state[TABS_KEY] = TAB
+    OPEN_TAB.set(TAB)
 
 
 def two_requests(requests: Requests) -> Finding:
@@ -59,15 +61,15 @@ def _choose(bill: Bill, later: int, earlier: int | None = None) -> None:
     later = max(later, 1)
     if earlier is None:
         earlier = bill.lines[later].earlier or 0
-    st.session_state[_CHOSEN] = (bill, min(earlier, later - 1), later)
+    _CHOSEN.set((bill, min(earlier, later - 1), later))
 
 
 def _ask(bill: Bill) -> tuple[int, int]:
-    """It opens on the dearest miss, and does so again whenever the requests change."""
-    if st.session_state.get(_CHOSEN, (None,))[0] is not bill:
+    """Ask which two requests to compare. Each new bill starts at its dearest miss."""
+    if _CHOSEN.get()[0] is not bill:
         missed = [line for line in bill.lines if line.cause not in (None, "rounded")]
         _choose(bill, max(missed, key=lambda line: line.lost_dollars, default=bill.lines[-1]).number)
-    _, earlier, later = st.session_state[_CHOSEN]
+    _, earlier, later = _CHOSEN.get()
     with st.container(horizontal=True):
         st.number_input(
             "Request",

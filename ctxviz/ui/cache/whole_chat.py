@@ -5,7 +5,7 @@ import streamlit as st
 from ctxviz.cost import findings
 from ctxviz.cost.bills import Bill, money
 from ctxviz.text.tables import Cell
-from ctxviz.ui import text
+from ctxviz.ui import state, text
 from ctxviz.ui.cache.source import Requests
 from ctxviz.ui.cache.two_requests import open_request
 from ctxviz.ui.cost import views
@@ -23,7 +23,7 @@ def whole_chat(requests: Requests) -> Finding:
         return finding._replace(detail="Type two turns on the Desk, or choose an example.")
 
     def open_clicked() -> None:
-        for point in st.session_state[_CHART].selection.points:
+        for point in state.reported(_CHART).selection.points:
             if isinstance(number := point.get("customdata"), int) and number < len(bill.lines):
                 open_request(bill, number)
 

@@ -47,7 +47,7 @@ def trade_offs(comparison: Comparison, advice: Advice) -> None:
         return text.notice(_NO_DETAILS)
     swept: list[Point] = state.memo("sweep", comparison, list)
     with st.container(gap="xsmall"):
-        if not swept and st.session_state.get("sweep_windows"):
+        if not swept and state.reported("sweep_windows"):
             with work.progress_bar() as progress:
                 swept += sweep.sweep(comparison, progress)
         points = swept or sweep.points(comparison)

@@ -35,7 +35,7 @@ def show() -> None:
         "Table": _table,
         use.TAB: use.show,
     }
-    tabs = st.tabs(list(bodies), key=use.TABS_KEY, on_change="rerun")
+    tabs = st.tabs(list(bodies), key=use.OPEN_TAB.key, on_change="rerun")
     for tab, body in zip(tabs, bodies.values(), strict=True):
         if tab.open:
             with tab, st.container(gap="xsmall"):

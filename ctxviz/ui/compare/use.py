@@ -8,9 +8,11 @@ from ctxviz.policy import PRESETS
 from ctxviz.scenario import edits
 from ctxviz.ui import state, text
 from ctxviz.ui.compare import work
+from ctxviz.ui.state import Slot
 
-TABS_KEY = "compare_tab"
 TAB = "Use a policy"
+OPEN_TAB: Slot[str | None] = Slot("compare_tab")
+_JUST_USED = Slot("policy_used", "")
 
 
 def button(outcome: Outcome, key: str) -> None:
@@ -20,7 +22,7 @@ def button(outcome: Outcome, key: str) -> None:
 def show(comparison: Comparison, advice: Advice) -> None:
     names, chat = list(comparison.outcomes), comparison.terms.chat
     choice = _choice(comparison, advice.best.name if advice.best else work.on_desk())
-    choice[0] = st.session_state.pop("policy_used", choice[0])
+    choice[0] = _JUST_USED.take() or choice[0]
     outcome = comparison.outcomes[choice[0]]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         bound = state.bind("compare_policy", choice[0], lambda name: choice.__setitem__(0, name))
@@ -64,5 +66,5 @@ def _choice(comparison: Comparison, default: str) -> list[str]:
 
 def _apply(outcome: Outcome) -> None:
     state.update(edits.with_policy(state.scenario(), outcome.setup.policy))
-    st.session_state.policy_used = outcome.name
-    st.session_state[TABS_KEY] = TAB
+    _JUST_USED.set(outcome.name)
+    OPEN_TAB.set(TAB)

@@ -8,10 +8,13 @@ import streamlit as st
 
 from ctxviz.chat import Chat, Message
 from ctxviz.compare import OWN, Comparison, Progress, compare, terms_for
+from ctxviz.engine import Replay
 from ctxviz.scenario import edits
 from ctxviz.ui import state
+from ctxviz.ui.state import Slot
 
 _QUICK_MESSAGES = 60
+_SLOW_REPLAYS: Slot[dict[str, Replay]] = Slot("slow_replays", factory=dict)
 
 
 def comparison() -> Comparison:
@@ -22,7 +25,7 @@ def comparison() -> Comparison:
 
     def work() -> Comparison:
         with progress_bar(len(chat.messages) > _QUICK_MESSAGES) as progress:
-            return compare(terms, progress, slow_replays=st.session_state.setdefault("slow_replays", {}))
+            return compare(terms, progress, slow_replays=_SLOW_REPLAYS.get())
 
     return state.memo("comparison", terms, work)
 

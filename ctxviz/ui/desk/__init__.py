@@ -5,6 +5,7 @@ import streamlit as st
 from ctxviz.desk import sentences
 from ctxviz.ui import state, text, watch
 from ctxviz.ui.desk import fill, memory, sent, talk, timeline, transcript, tray
+from ctxviz.ui.state import Slot
 
 _TABS = {
     "Chat": transcript.show,
@@ -13,6 +14,7 @@ _TABS = {
     "Watched": watch.editor,
     "What fills it": fill.show,
 }
+OPEN_TAB: Slot[str | None] = Slot("desk_tab")
 
 
 def show() -> None:
@@ -27,7 +29,7 @@ def show() -> None:
         tray.show(replay, request)
     with middle:
         for tab, body in zip(
-            st.tabs(list(_TABS), key="desk_tab", on_change="rerun"), _TABS.values(), strict=True
+            st.tabs(list(_TABS), key=OPEN_TAB.key, on_change="rerun"), _TABS.values(), strict=True
         ):
             if tab.open:
                 with tab:

@@ -8,6 +8,10 @@ from ctxviz.desk import turns
 from ctxviz.errors import InputError
 from ctxviz.scenario import edits, examples
 from ctxviz.ui import buttons, live, state, text
+from ctxviz.ui.state import Slot
+
+UNSENT: Slot[str | None] = Slot("unsent")  # a refused turn, to put back in the input; "" empties the input
+_INPUT: Slot[str | None] = Slot("typed_turn")
 
 
 def show() -> None:
@@ -15,16 +19,16 @@ def show() -> None:
         # Last of all, so that the new turn is on the desk, and kept, while its reply streams in.
         state.defer(partial(live.stream_pending, st.empty()))
     row = st.container(horizontal=True, gap="xsmall", key="chat_buttons")
-    if "unsent" in st.session_state:
-        st.session_state.typed_turn = st.session_state.pop("unsent")
-    typed = st.chat_input("Type the next turn, such as “My name is Ana”", key="typed_turn")
+    if (unsent := UNSENT.take()) is not None:
+        _INPUT.set(unsent)
+    typed = st.chat_input("Type the next turn, such as “My name is Ana”", key=_INPUT.key)
     if typed is not None:
         try:
             send(typed)
         except InputError as error:
             state.tell(str(error), "error")
             if len(typed) <= edits.MAX_TEXT_CHARACTERS:
-                st.session_state.unsent = typed
+                UNSENT.set(typed)
                 st.rerun()
     with row:
         st.html(_buttons(), width="content")

@@ -50,6 +50,6 @@ def _finding(replay: Replay, request: Request) -> str:
 
 
 def _select_clicked() -> None:
-    for point in st.session_state.timeline.selection.points:
+    for point in state.reported("timeline").selection.points:
         if (number := point.get("customdata")) is not None:
             state.select(int(number[0] if isinstance(number, list) else number))

@@ -14,10 +14,14 @@ from ctxviz.errors import InputError
 from ctxviz.scenario import edits
 from ctxviz.ui import state, text
 from ctxviz.ui.desk import cards, folding, reply
+from ctxviz.ui.state import Slot
 
 _SEARCHABLE_FROM = 60
 _FRAME = '<div class="cv-chat" tabindex="0" role="log" aria-label="The chat">\n<div></div></div>'
 _SCRIPT = (files("ctxviz.ui.desk") / "transcript.js").read_text("utf-8")
+_UNFOLDED = Slot("unfolded", ("", range(0)))  # the place in the chat, and the messages unfolded there
+_EDITING: Slot[int | None] = Slot("editing")
+_SEARCH = Slot("chat_find", "")
 
 
 def show() -> None:
@@ -26,15 +30,15 @@ def show() -> None:
     if len(replay.chat.messages) >= _SEARCHABLE_FROM:
         label = f"Search {len(replay.chat.messages):,} messages"
         wanted = st.text_input(
-            label, key="chat_find", placeholder=label, label_visibility="collapsed"
+            label, key=_SEARCH.key, placeholder=label, label_visibility="collapsed"
         ).strip()
     place = f"{request.number}/{len(replay.chat.messages)}"
-    if st.session_state.get("unfolded", (place,))[0] != place:
-        del st.session_state.unfolded
+    if _UNFOLDED.get()[0] != place:
+        _UNFOLDED.clear()
     html = _matches(replay, request, wanted) if wanted else _chat(replay, request)
     component = st.components.v2.component("transcript", html=_FRAME, js=_SCRIPT, isolate_styles=False)
     component(key="transcript", data={"html": html, "place": place}, on_act_change=_act)
-    if (position := st.session_state.pop("editing", None)) is not None:
+    if (position := _EDITING.take()) is not None:
         _edit(position)
 
 
@@ -89,12 +93,11 @@ def _matches(replay: Replay, request: Request, wanted: str) -> str:
 
 
 def _open_page() -> range:
-    page: range = st.session_state.get("unfolded", ("", range(0)))[1]
-    return page
+    return _UNFOLDED.get()[1]
 
 
 def _act() -> None:
-    clicked = st.session_state.transcript.get("act")
+    clicked = state.reported("transcript").get("act")
     if not clicked:
         return
     action, value = clicked["action"], clicked["value"]
@@ -104,10 +107,7 @@ def _act() -> None:
             reply.ACTIONS[action](value)
         elif action == "unfold":
             place = f"{state.selected().number}/{len(replay.chat.messages)}"
-            st.session_state.unfolded = (
-                place,
-                folding.page_of(range(*map(int, value.split(":"))), _open_page()),
-            )
+            _UNFOLDED.set((place, folding.page_of(range(*map(int, value.split(":"))), _open_page())))
         elif (position := int(value)) >= len(replay.chat.messages):
             return  # a click on a chat that has since been replaced
         elif action == "pin":
@@ -115,9 +115,9 @@ def _act() -> None:
         elif action == "delete":
             state.update(edits.delete(scenario, position))
         elif action == "edit":
-            st.session_state.editing = position
+            _EDITING.set(position)
         elif action == "go":
-            st.session_state.chat_find = ""
+            _SEARCH.set("")
             state.select(bisect_left(replay.requests, position, key=lambda request: request.end))
 
 

@@ -8,9 +8,12 @@ from ctxviz.engine import Replay, Request
 from ctxviz.ui import buttons, state, text
 from ctxviz.ui.charts import SECTIONS
 from ctxviz.ui.desk import charts
+from ctxviz.ui.state import Slot
 
 _PLAY_SECONDS = 1.0
 _LABELLED_SHARE = 0.18  # a narrower section may lose its label, so the key names it
+_SHOWN_AT: Slot[float | None] = Slot("playing")  # when Play last stepped; None while it is stopped
+_JUST_STEPPED = Slot("played", False)
 
 
 def show(replay: Replay, request: Request) -> None:
@@ -23,9 +26,9 @@ def show(replay: Replay, request: Request) -> None:
 
     count = len(replay.requests)
     # Any other action stops Play, whose next step would close a dialog that the action opened.
-    if not (st.session_state.pop("played", False) or buttons.clicked("play") or state.storage_reply()):
-        st.session_state.pop("playing", None)
-    playing = "playing" in st.session_state
+    if not (_JUST_STEPPED.take() or buttons.clicked("play") or state.storage_reply()):
+        _SHOWN_AT.clear()
+    playing = _SHOWN_AT.get() is not None
     place = f"request {request.number + 1:,} of {count:,}" if count else "no request yet"
     st.html(
         buttons.row(
@@ -65,19 +68,20 @@ def _key(replay: Replay, request: Request) -> str:
 
 
 def _toggle() -> None:
-    if st.session_state.pop("playing", None) is None:
-        st.session_state.playing = time.monotonic()
+    if _SHOWN_AT.take() is None:
+        _SHOWN_AT.set(time.monotonic())
         if state.workspace().selected is None:
             state.select(0)
 
 
 @st.fragment(run_every=_PLAY_SECONDS)
 def _advance() -> None:
-    shown_at = st.session_state.get("playing")
+    shown_at = _SHOWN_AT.get()
     if shown_at is None or time.monotonic() - shown_at < 0.9 * _PLAY_SECONDS:
         return
     state.select(state.selected().number + charts.group_size(state.replay()))
-    st.session_state.playing, st.session_state.played = time.monotonic(), True
+    _SHOWN_AT.set(time.monotonic())
+    _JUST_STEPPED.set(True)
     if state.workspace().selected is None:
-        del st.session_state.playing
+        _SHOWN_AT.clear()
     st.rerun()

@@ -2,15 +2,16 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import cast
 
 import streamlit as st
 
 from ctxviz.chat import Json
 from ctxviz.errors import InputError
-from ctxviz.lessons import Broken, Lesson, Result, desks
+from ctxviz.lessons import Broken, Lesson, Result, desks, every_lesson
 from ctxviz.scenario import Scenario
 from ctxviz.ui import state, storage
+from ctxviz.ui.desk import OPEN_TAB
+from ctxviz.ui.state import Slot
 
 _TABS = {"sent": "What was sent", "memory": "Memory"}
 
@@ -45,10 +46,11 @@ class Progress:
         return self.sheets[self.number, self.step]
 
 
+_PROGRESS = Slot("lesson_progress", factory=lambda: _from_address(len(every_lesson())))
+
+
 def current(lessons: list[Lesson | Broken]) -> Progress:
-    if "lesson_progress" not in st.session_state:
-        st.session_state.lesson_progress = _from_address(len(lessons))
-    now = _held()
+    now = _PROGRESS.get()
     if kept := storage.take_lessons():
         _resume(now, kept, len(lessons))
     # A lesson's file may have been removed or shortened since.
@@ -70,7 +72,7 @@ def current(lessons: list[Lesson | Broken]) -> Progress:
 
 def go(lessons: list[Lesson | Broken], number: int, step: int | None = None) -> None:
     """To a step, or to where that lesson was left. As a callback, it runs before the sidebar is drawn."""
-    now = _held()
+    now = _PROGRESS.get()
     now.number, now.is_chosen = number, True
     if step is not None:
         now.places[number] = step
@@ -83,7 +85,7 @@ def go(lessons: list[Lesson | Broken], number: int, step: int | None = None) -> 
 
 def lay_out(lesson: Lesson) -> bool:
     """Put this step's work on the desk. Returns whether anything else was there."""
-    now = _held()
+    now = _PROGRESS.get()
     step, sheet = lesson.steps[now.step], now.sheets.get((now.number, now.step))
     desk = lesson.desk_of(step)
     if sheet is None or sheet.lesson is not lesson:
@@ -95,23 +97,19 @@ def lay_out(lesson: Lesson) -> bool:
     if state.workspaces()[state.LESSON] is sheet.workspace:
         return False
     state.workspaces()[state.LESSON] = sheet.workspace
-    st.session_state.desk_tab = _TABS.get(step.view, "Chat")
+    OPEN_TAB.set(_TABS.get(step.view, "Chat"))
     return True
 
 
 def start_again(lesson: Lesson) -> None:
-    """Undo still takes it back."""
-    now = _held()
+    """Put this step's desk back as it began, as one step that Undo takes back."""
+    now = _PROGRESS.get()
     old = now.sheets.pop((now.number, now.step))
     lay_out(lesson)
     now.sheet.hinted, new = old.hinted, now.sheet.workspace
     new.earlier = old.workspace.earlier
     if old.workspace.scenario != new.scenario:
         new.earlier.append(old.workspace.scenario)
-
-
-def _held() -> Progress:
-    return cast(Progress, st.session_state.lesson_progress)
 
 
 def _from_address(count: int) -> Progress:

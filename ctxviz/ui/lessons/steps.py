@@ -52,7 +52,7 @@ def _question(lesson: Lesson, now: Progress) -> None:
 
 def _ask_number(commit: Callable[[str], None]) -> None:
     def submitted() -> None:
-        if (number := st.session_state.lesson_guess) is None:
+        if (number := state.reported("lesson_guess")) is None:
             state.tell("Type a number first.", "warning")
         else:
             commit(f"{number:,}")

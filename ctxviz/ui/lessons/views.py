@@ -18,7 +18,7 @@ from ctxviz.policy import Policy
 from ctxviz.providers import catalog
 from ctxviz.ui import desk, position, state, text
 from ctxviz.ui.cache import source
-from ctxviz.ui.cache.two_requests import TAB, TABS_KEY, two_requests
+from ctxviz.ui.cache.two_requests import OPEN_TAB, TAB, two_requests
 from ctxviz.ui.cache.whole_chat import whole_chat
 from ctxviz.ui.compare import side_by_side
 from ctxviz.ui.cost import views as cost_views
@@ -63,7 +63,7 @@ def _windows() -> None:
 
 
 def _copies(described: Desk) -> None:
-    st.session_state.setdefault("copy_count", described.copies)
+    copies.COUNT.start_at(described.copies)
     copies.show(described.document, may_send=False)
     st.text(described.document)
 
@@ -125,7 +125,7 @@ def _cache() -> None:
     now = state.scenario()
     requests = source.replayed(catalog.lookup(now.model, now.prices))
     cost_views.tabs(
-        TABS_KEY, {"Whole chat": partial(whole_chat, requests), TAB: partial(two_requests, requests)}
+        OPEN_TAB.key, {"Whole chat": partial(whole_chat, requests), TAB: partial(two_requests, requests)}
     )
 
 

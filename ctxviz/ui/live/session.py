@@ -1,4 +1,4 @@
-"""This visitor's line to the real model, and their choice of who answers."""
+"""The Real model switch, and how many calls this visitor has left."""
 
 from html import escape
 
@@ -9,8 +9,11 @@ from ctxviz.chat import excerpt
 from ctxviz.errors import InputError
 from ctxviz.live import Caller, Quota
 from ctxviz.ui import text
+from ctxviz.ui.state import Slot
 
 _ALL_VISITORS = Quota()
+_QUOTA = Slot("live_quota", factory=Quota, outlives_erasing=True)
+_IS_ON = Slot("use_real_model", True, outlives_erasing=True)
 
 
 def caller() -> Caller | None:
@@ -19,12 +22,12 @@ def caller() -> Caller | None:
         host = live.configured()
     except InputError:
         return None
-    return Caller(host, st.session_state.setdefault("live_quota", Quota()), _ALL_VISITORS) if host else None
+    return Caller(host, _QUOTA.get(), _ALL_VISITORS) if host else None
 
 
 def chosen() -> Caller | None:
     """The real model, if it is to answer typed turns."""
-    return caller() if st.session_state.get("use_real_model", True) else None
+    return caller() if _IS_ON.get() else None
 
 
 def caps(line: Caller) -> str:
@@ -45,7 +48,7 @@ def switch() -> None:
         st.toggle(
             "Real model",
             value=True,
-            key="use_real_model",
+            key=_IS_ON.key,
             persist_state="session",
             help=f"On, a real model is sent what you type. Off, the stand-in answers. {caps(line)}",
         )

@@ -7,7 +7,6 @@ import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from html import escape
-from typing import cast
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -20,6 +19,7 @@ from ctxviz.live.calls import Show
 from ctxviz.scenario import Scenario
 from ctxviz.ui import state
 from ctxviz.ui.live.session import caller
+from ctxviz.ui.state import Slot
 
 _REDRAW_SECONDS = 0.05
 _SHOWN_CHARACTERS = 2000
@@ -51,22 +51,27 @@ class _Call:
             self.done.set()
 
 
+_RUNNING: Slot[_Call | None] = Slot("live_call")
+_PENDING = Slot("live_pending", (0, ""))  # the number and digest of a request that waits to be sent
+_FAILURE = Slot("live_failure", ("", ""))  # a request's digest, and why it got no reply
+
+
 def ask(request: Request) -> None:
     """Have this request sent once the desk is drawn, so that it is on screen while the model reads it."""
-    st.session_state.live_pending = (request.number, _key(request))
+    _PENDING.set((request.number, _key(request)))
 
 
 def is_pending(request: Request) -> bool:
     """Whether this request is being answered, or waits its turn to be."""
     if not _is_busy():
         return False
-    key, call = _key(request), _running()
-    return key in (call and call.key, st.session_state.get("live_pending", (0, ""))[1])
+    key, call = _key(request), _RUNNING.get()
+    return key in (call and call.key, _PENDING.get()[1])
 
 
 def failure(request: Request) -> str:
     """Why the last call gave no reply, if it was for this request."""
-    key, message = st.session_state.get("live_failure", ("", ""))
+    key, message = _FAILURE.get()
     return message if key and key == _key(request) else ""
 
 
@@ -74,10 +79,10 @@ def stream_pending(slot: DeltaGenerator) -> None:
     """Make the call that was asked for, if any. It is taken first, so that no rerun can repeat it."""
     if not _is_busy():
         return
-    if _running() is None:
+    if _RUNNING.get() is None:
         request = _asked()
-        _, key = st.session_state.pop("live_pending")
-        st.session_state.pop("live_failure", None)
+        _, key = _PENDING.take()
+        _FAILURE.clear()
         replay, line = state.replay(), caller()
         if line and request:
             _start(
@@ -90,7 +95,7 @@ def stream_pending(slot: DeltaGenerator) -> None:
 
 def collect() -> None:
     """Store what a finished call brought, on the desk that it was made from."""
-    if (call := _running()) is None or not call.done.is_set():
+    if (call := _RUNNING.get()) is None or not call.done.is_set():
         return
     space = call.space
     is_reply = len(call.after.chat.messages) > len(call.before.chat.messages)
@@ -102,12 +107,12 @@ def collect() -> None:
     elif (now := answers.carried_over(call.before, call.after, space.scenario)) != space.scenario:
         space.earlier.append(space.scenario)
         space.scenario = now
-    st.session_state.pop("live_call", None)
+    _RUNNING.clear()
     if call.fault and call.key:
-        st.session_state.live_failure = (call.key, call.fault)
+        _FAILURE.set((call.key, call.fault))
     elif call.fault:
         state.tell(f"The summary was not written, and the chat is untouched. {call.fault}", "error")
-    if is_reply and "live_pending" in st.session_state and space is state.workspace() and not _asked():
+    if is_reply and _is_waiting() and space is state.workspace() and not _asked():
         # A turn typed meanwhile goes out with this reply before it, unless it was taken back.
         requests = state.replay().requests
         if requests and requests[-1].reply_tokens is None:
@@ -137,13 +142,17 @@ def _key(request: Request) -> str:
     return digest(state.replay().sent(request))
 
 
+def _is_waiting() -> bool:
+    return bool(_PENDING.get()[1])
+
+
 def _is_busy() -> bool:
-    return "live_pending" in st.session_state or _running() is not None
+    return _is_waiting() or _RUNNING.get() is not None
 
 
 def _asked() -> Request | None:
     """The request that waits to be sent, if the desk still holds it."""
-    (number, key), requests = st.session_state.live_pending, state.replay().requests
+    (number, key), requests = _PENDING.get(), state.replay().requests
     return requests[number] if number < len(requests) and _key(requests[number]) == key else None
 
 
@@ -152,20 +161,17 @@ def _with_reply(call: _Call, scenario: Scenario) -> Scenario:
     return answered if len(answered.chat.messages) > len(scenario.chat.messages) else scenario
 
 
-def _running() -> _Call | None:
-    return cast(_Call | None, st.session_state.get("live_call"))
-
-
 def _start(title: str, key: str, work: _Work) -> None:
     space = state.workspace()
-    st.session_state.live_call = call = _Call(title, key, space, space.scenario, space.scenario)
+    call = _Call(title, key, space, space.scenario, space.scenario)
+    _RUNNING.set(call)
     threading.Thread(target=call.run, args=(work,), daemon=True).start()
 
 
 def _watch(slot: DeltaGenerator) -> None:
     drawn = None
     # Reading the session's state is what lets a click end this run while the model is silent.
-    while (call := _running()) and not call.done.wait(_REDRAW_SECONDS):
+    while (call := _RUNNING.get()) and not call.done.wait(_REDRAW_SECONDS):
         if call.so_far != drawn:
             drawn = call.so_far
             slot.html(

@@ -21,9 +21,11 @@ from ctxviz.position.plan import (
 )
 from ctxviz.ui import live, state, text
 from ctxviz.ui.position.charts import measured_curve, measured_map
+from ctxviz.ui.state import Slot
 
 _FULL_SCORE = "No dip at these lengths. Copying one code is far easier than the study's task."
 _FEW_TRIALS = "With few trials, a small difference may be chance."
+_OWN_RESULTS: Slot[position.Results | None] = Slot("position_results")
 
 
 def show() -> None:
@@ -41,11 +43,12 @@ def show() -> None:
             plan = _controls(caller)
     progress = st.empty()
     if caller and plan:
-        st.session_state.needle_results = results = position.begin(caller, plan)
+        results = position.begin(caller, plan)
+        _OWN_RESULTS.set(results)
         with progress.container():
             _run(caller, plan, results)
         st.rerun()
-    if own := st.session_state.get("needle_results"):
+    if own := _OWN_RESULTS.get():
         draw(own, "Your own test.")
         st.download_button(
             "Download the results, which a reload would lose",

@@ -11,10 +11,12 @@ from ctxviz.providers import vocab
 from ctxviz.providers.models import TOKENIZERS
 from ctxviz.scenario import edits
 from ctxviz.ui import state, text
+from ctxviz.ui.state import Slot
 from ctxviz.ui.tokens import copies, languages, pieces
 
 _OPENING = "Mirela’s unbelievably gluten-free birthday cake costs $1,249.50 🎂"
 _OFFERED = ("English", "Khmer", "Chinese", "Code", "Numbers", "Emoji")
+_TEXT = Slot("tokens_text", "")
 
 
 def show() -> None:
@@ -55,8 +57,8 @@ def _headline(typed: str, ids: dict[str, list[int]]) -> tuple[str, str]:
 
 
 def _text_box() -> str:
-    st.session_state.setdefault("tokens_text", _OPENING)
-    typed = st.text_area("Type or paste any text", key="tokens_text", height=90, persist_state="session")
+    _TEXT.start_at(_OPENING)
+    typed = st.text_area("Type or paste any text", key=_TEXT.key, height=90, persist_state="session")
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.html('<span class="cv-caption">Or try:</span>', width="content")
         for name in _OFFERED:
@@ -66,4 +68,4 @@ def _text_box() -> str:
 
 def _use_sample(name: str) -> None:
     texts = tokens.sample_texts()
-    st.session_state.tokens_text = (texts["languages"] | texts["kinds"])[name]
+    _TEXT.set((texts["languages"] | texts["kinds"])[name])

@@ -9,6 +9,9 @@ from ctxviz.scenario import edits
 from ctxviz.tokens import Copies
 from ctxviz.ui import state, text
 from ctxviz.ui.desk import talk
+from ctxviz.ui.state import Slot
+
+COUNT: Slot[int | None] = Slot("copy_count")
 
 
 def show(typed: str, *, may_send: bool = True) -> None:
@@ -24,7 +27,7 @@ def show(typed: str, *, may_send: bool = True) -> None:
         f"{fit.get(most, f'{most:,} copies of this text fit')} in a window of {window:,}.",
         f"{how} as bare text, with the sidebar's window and its model, “{model}”.",
     )
-    count = st.number_input("Copies", 1, 100_000_000, key="copy_count", width=180)
+    count = st.number_input("Copies", 1, 100_000_000, key=COUNT.key, width=180)
     used = copies.tokens(count)
     _bar(used, window)
     taken = f"{'One copy takes' if count == 1 else f'{count:,} copies take'} {plural(used, 'token')}"
