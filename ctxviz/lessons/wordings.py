@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ctxviz.scenario import Scenario
-from ctxviz.text.statements import label
+from ctxviz.text import cues
+from ctxviz.text.statements import entry_line
 from ctxviz.text.words import sentences
-
-_DENIAL = re.compile(r"(?i)\b(?:no|not|never)\b|n['’]t\b")
 
 
 def wordings(start: Scenario, now: Scenario, stems: Sequence[str]) -> list[str]:
@@ -19,12 +18,15 @@ def wordings(start: Scenario, now: Scenario, stems: Sequence[str]) -> list[str]:
         for sentence in dict.fromkeys(_written(now))
         if sentence not in given
         and all(other.search(sentence) for other in others)
-        and any(first.search(clause) and not _DENIAL.search(clause) for clause in re.split("[,;]", sentence))
+        and any(
+            first.search(clause) and not cues.LESSON_DENIAL.search(clause)
+            for clause in re.split("[,;]", sentence)
+        )
     ]
 
 
 def _written(scenario: Scenario) -> Iterator[str]:
-    yield from (f"{label(entry.key)}: {entry.value}" for entry in scenario.record)
+    yield from (entry_line(entry.key, entry.value) for entry in scenario.record)
     texts = [scenario.chat.facts, *(each.text for each in scenario.summaries.values())]
     texts += (message.text for message in scenario.chat.messages if message.role != "assistant")
     for text in texts:

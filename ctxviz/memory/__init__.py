@@ -1,1 +1,1 @@
-"""Ways to remember what no longer fits: a summary, a record and retrieval."""
+"""Ways to remember what no longer fits: a summary, a record and a search."""

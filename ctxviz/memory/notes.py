@@ -1,4 +1,4 @@
-"""The system notes that a policy adds to a request. Each opens with its heading, on a line of its own."""
+"""The notes that a policy adds to a request: their headings, and how one is filled to its budget."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -9,18 +9,16 @@ RETRIEVED_HEADING = "Found by search:"
 
 # The tokens that a note with this text costs as a system message, its wrapper included.
 NoteCost = Callable[[str], int]
+Item = TypeVar("Item")
+
+CHARACTERS_PER_TOKEN = 4
+_TRIES = 4
 
 
 def speaker(role: str, name: str = "") -> str:
     """The label before a quoted message, such as "User" or "Tool search"."""
     label = role.title() if role in ("user", "assistant", "tool") else "Note"
     return " ".join([label, *name[:64].split()])
-
-
-Item = TypeVar("Item")
-
-CHARACTERS_PER_TOKEN = 4
-_TRIES = 4
 
 
 def pack(

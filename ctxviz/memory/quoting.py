@@ -1,4 +1,7 @@
-"""Turn messages into the lines that a summary chooses among: whole sentences or clauses, and tool gists."""
+"""Choose what the offline summary quotes: the sentences that say the most that is new for their length.
+
+A statement is kept together with its later correction. A tool's result is cut down to its gist.
+"""
 
 from __future__ import annotations
 
@@ -9,21 +12,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ctxviz.chat import Message, Role, ToolCall, excerpt
+from ctxviz.text import cues
+from ctxviz.text.corrections import corrected_lines
 from ctxviz.text.own_words import own_words
 from ctxviz.text.sections import split
-from ctxviz.text.words import sentences
-from ctxviz.text.worth import PERSONAL, Worth, is_pleasantry, weigh
+from ctxviz.text.words import has_word, sentences
+from ctxviz.text.worth import Worth, quotable, weigh
 
-LINE_LENGTH = 200  # A sentence of more characters is taken clause by clause.
 GIST_LENGTH = 100
+SPEAKER_WEIGHT = {"user": 1.0, "tool": 0.15, "assistant": 0.1}
+PASTED_WEIGHT = 0.2
+# Bytes added to each line's size, so that scraps do not beat sentences. A reply's scraps mean least alone.
+USER_OVERHEAD, OTHER_OVERHEAD = 16, 60
+MOST_FOR_WORDS = 16  # A row of figures must not outweigh a constraint.
+REPEATED = 0.15  # The share of its worth that a line keeps when others have used all its words.
+NEW_TOOL = 8  # That a tool was called at all is news.
+RECENCY = 0.1  # How much more the newest line is worth than the oldest.
 
-_BULLET = re.compile(r"(?:[-*•>]+|#{1,6}|\d{1,2}[.)])\s+")
-_CLAUSE_END = re.compile(r"(?<=[,;])\s+|(?<=[，；])")
 _JSON_MARKS = re.compile(r'\\?"|[{}\[\]]')
-_OUTCOME = re.compile(
-    r"(?i)error|exception|\b(?:fail(?:s|ed|ure)?|fatal|denied|refused|not found|timed out|warning|passed"
-    r"|succe(?:ss|eded)|total|must|never|do not)\b|错误|失败|成功"
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,26 +53,11 @@ def lines_of(crossed: Sequence[tuple[int, Message]]) -> Iterator[Line]:
         own = set(sentences(own_words(message.text))) if message.role == "user" else None
         for sentence in sentences(message.text):
             pasted = own is not None and sentence not in own
-            yield from (Line(index, message.role, text, pasted=pasted) for text in clauses(sentence))
+            yield from (Line(index, message.role, text, pasted=pasted) for text in quotable(sentence))
         for call in message.calls:
             calls[call.id] = call
             if call.id not in answered:
                 yield Line(index, "tool", f"{_arguments(call)} called".strip(), call.name)
-
-
-def clauses(sentence: str) -> list[str]:
-    """What a summary may quote of a sentence: all but the pleasantries at its ends, in parts if long."""
-    if bullet := _BULLET.match(sentence):
-        sentence = sentence[bullet.end() :]
-    sentence = " ".join(sentence.split())
-    if len(sentence) > LINE_LENGTH:
-        return split(sentence, LINE_LENGTH)
-    edges = [0, *(edge.end() for edge in _CLAUSE_END.finditer(sentence)), len(sentence)]
-    while len(edges) > 2 and is_pleasantry(sentence[edges[0] : edges[1]]):
-        del edges[0]
-    while len(edges) > 2 and is_pleasantry(sentence[edges[-2] : edges[-1]]):
-        del edges[-1]
-    return [sentence[edges[0] : edges[-1]].rstrip(" ,;，；") or sentence]
 
 
 def _gist(call: ToolCall, result: str) -> list[str]:
@@ -74,12 +65,12 @@ def _gist(call: ToolCall, result: str) -> list[str]:
     if result.lstrip().startswith(("{", "[")):
         result = _unmarked(result)
     pieces = (" ".join(part.split()) for line in sentences(result) for part in split(line, GIST_LENGTH))
-    parts = [part for part in dict.fromkeys(pieces) if any(map(str.isalnum, part))] or ["no output"]
+    parts = [part for part in dict.fromkeys(pieces) if has_word(part)] or ["no output"]
     opening, rest = parts[0], 1
     while rest < len(parts) and len(opening) + len(parts[rest]) < GIST_LENGTH:
         opening += ("; " if opening[-1].isalnum() else " ") + parts[rest]
         rest += 1
-    outcomes = [part for part in parts[rest:] if _OUTCOME.search(part)]
+    outcomes = [part for part in parts[rest:] if cues.OUTCOME.search(part)]
     best = sorted(outcomes, key=lambda part: weigh(part).lasting)[-2:]
     return [f"{_arguments(call)} {opening}".strip(), *(part for part in outcomes if part in best)]
 
@@ -95,15 +86,11 @@ def _arguments(call: ToolCall) -> str:
     return f"({shown})" if shown else ""
 
 
-SHORT_CORRECTION = 3  # terms, as in "Sorry, I meant pecans"
-
-_REFERS_BACK = re.compile(r"(?:It|Its|They|That|This|These|Those|Both|Each|He|She)\b")
-
-
-def needs(lines: Sequence[Line], worths: Sequence[Worth]) -> dict[int, list[int]]:
+def _kept_together(lines: Sequence[Line], worths: Sequence[Worth]) -> dict[int, list[int]]:
     """For each line, those that must be kept with it: what corrects it, and what it refers back to."""
     needed = defaultdict(list)
-    for earlier, later in _corrections(lines, worths):
+    typed = [line.role == "user" and not line.pasted for line in lines]
+    for earlier, later in corrected_lines(worths, typed, [line.source < 0 for line in lines]):
         needed[earlier].append(later)
     first = 0
     for n, line in enumerate(lines):
@@ -111,54 +98,9 @@ def needs(lines: Sequence[Line], worths: Sequence[Worth]) -> dict[int, list[int]
             first = n
         elif n > first and line.role == "tool":
             needed[n].append(first)
-        elif n > first and line.role == "assistant" and _REFERS_BACK.match(line.text):
+        elif n > first and line.role == "assistant" and cues.SUMMARY_PRONOUN.match(line.text):
             needed[n].append(n - 1)
     return needed
-
-
-def _corrections(lines: Sequence[Line], worths: Sequence[Worth]) -> Iterator[tuple[int, int]]:
-    """Pairs of a line and a later one of the user's that may correct it."""
-    latest: dict[object, int] = {}  # the newest line with each term, record key and wording
-    previous: list[int] = []
-    with_kind: dict[float, list[int]] = defaultdict(list)
-    for n, (line, worth) in enumerate(zip(lines, worths, strict=True)):
-        typed = line.role == "user" and not line.pasted
-        if not (typed or line.source < 0) or not (said := worth.topic | worth.values):
-            continue
-        subjects: list[object] = [("key", key) for key in worth.keys]
-        if worth.topic and worth.values:  # "The launch is on Monday", then "The launch is on Friday".
-            subjects.append(worth.topic)
-        corrected = {latest[subject] for subject in subjects if subject in latest}
-        if worth.corrects:
-            nearby = {latest[term] for term in said if term in latest}
-            nearby.update(*(with_kind[kind][-2:] for kind in worth.kinds))
-            corrected.update(earlier for earlier in nearby if _could_replace(worth, worths[earlier]))
-            corrected.update(previous if len(said) <= SHORT_CORRECTION else ())
-        if typed:
-            yield from ((earlier, n) for earlier in corrected)
-        latest |= dict.fromkeys([*subjects, *said], n)
-        previous = [n]
-        for kind in worth.kinds:
-            with_kind[kind].append(n)
-
-
-def _could_replace(later: Worth, earlier: Worth) -> bool:
-    """A constraint or a preference needs a close match, or a run of unrelated changes would drag it out."""
-    before = earlier.topic | earlier.values
-    shared = len(before & (later.topic | later.values))
-    if earlier.lasting >= PERSONAL:
-        return 2 * shared >= len(before) or bool(shared and later.kinds & earlier.kinds)
-    return 3 * shared >= len(before) or bool(later.kinds & earlier.kinds)
-
-
-SPEAKER_WEIGHT = {"user": 1.0, "tool": 0.15, "assistant": 0.1}
-PASTED_WEIGHT = 0.2
-# Bytes added to each line's size, so that scraps do not beat sentences. A reply's scraps mean least alone.
-USER_OVERHEAD, OTHER_OVERHEAD = 16, 60
-MOST_FOR_WORDS = 16  # A row of figures must not outweigh a constraint.
-REPEATED = 0.15  # The share of its worth that a line keeps when others have used all its words.
-NEW_TOOL = 8  # That a tool was called at all is news.
-RECENCY = 0.1  # How much more the newest line is worth than the oldest.
 
 
 class Ranking:
@@ -173,7 +115,7 @@ class Ranking:
             if line.source < 0 or last[line.role, line.tool, line.text] == n
         ]
         self._worths = [weigh(line.text) for line in self._lines]
-        self._needs = needs(self._lines, self._worths)
+        self._needs = _kept_together(self._lines, self._worths)
         self._order = [n for n, line in enumerate(self._lines) if line.source < 0] + list(self._by_worth())
 
     def choose(self, room: int) -> list[Line]:

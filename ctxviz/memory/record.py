@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from ctxviz.chat import RecordEntry
 from ctxviz.memory.notes import RECORD_HEADING, NoteCost, pack
-from ctxviz.text.statements import identity, label
+from ctxviz.text.statements import entry_line, identity, label
 
 MAX_ENTRIES = 100
 
@@ -48,7 +48,7 @@ def update(previous: Record, changes: Sequence[RecordEntry], budget: int, cost: 
             known.pop(identity(change.key), None)
     entries = list(known.values())
     ranked = sorted(range(len(entries)), key=lambda n: _importance(entries[n]))[:MAX_ENTRIES]
-    lines = {n: " ".join(f"- {label(entries[n].key)}: {entries[n].value}".split()) for n in ranked}
+    lines = {n: " ".join(f"- {entry_line(entries[n].key, entries[n].value)}".split()) for n in ranked}
 
     def choose(room: int) -> list[str]:
         chosen = []

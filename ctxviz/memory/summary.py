@@ -8,11 +8,11 @@ from itertools import groupby
 
 from ctxviz.chat import Message
 from ctxviz.memory.notes import SUMMARY_HEADING, NoteCost, pack, speaker
-from ctxviz.memory.quoting import LINE_LENGTH, Line, Ranking, clauses, lines_of
+from ctxviz.memory.quoting import Line, Ranking, lines_of
+from ctxviz.text.grammar import with_full_stop
 from ctxviz.text.sections import split
 from ctxviz.text.words import sentences
-
-_ENDINGS = tuple(".!?…:;,。！？，；")
+from ctxviz.text.worth import LINE_LENGTH, quotable
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,7 +90,7 @@ def left_out(summary: Summary, index: int, message: Message) -> list[str]:
     return [
         sentence
         for sentence in sentences(message.text)
-        if sentence not in quoted and not all(part in quoted or part in gist for part in clauses(sentence))
+        if sentence not in quoted and not all(part in quoted or part in gist for part in quotable(sentence))
     ]
 
 
@@ -103,14 +103,7 @@ def _write(lines: list[Line]) -> str:
     runs = []
     for label, run in groupby(lines, lambda line: speaker(line.role, line.tool) if line.source >= 0 else ""):
         if label:
-            runs.append(f"{label}: " + "".join(_closed(line.text) for line in run).rstrip())
+            runs.append(f"{label}: " + "".join(with_full_stop(line.text) for line in run).rstrip())
         else:
             runs.append("".join(line.gap + line.text for line in run).strip())
     return "\n".join(runs)
-
-
-def _closed(text: str) -> str:
-    """A line ready for the next to follow: with a full stop if it has none, and a space if its script has."""
-    if not text.rstrip("\"'”’」*").endswith(_ENDINGS):
-        text += "。" if "\u3040" <= text[-1] <= "\u9fff" else "."
-    return text if text[-1] in "。！？" else text + " "

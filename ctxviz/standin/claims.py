@@ -7,32 +7,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ctxviz.standin.passages import Passage
+from ctxviz.text import cues
 from ctxviz.text.corrections import as_reply, corrected, split_marker
 from ctxviz.text.grammar import (
-    VERB,
     clauses,
     from_entry,
     from_notes,
     from_prompt,
+    from_reply,
     spell_out,
     split_question,
-    turn_round,
+    subject_of,
 )
 from ctxviz.text.lexicon import BEINGS, kinds, meaning_set
-from ctxviz.text.names import as_statement, bare_name, introduces
-from ctxviz.text.questions import TRAIT_WORDS, is_denial, traits_told
+from ctxviz.text.names import as_statement, bare_name, introduces, name_called, speaks_of_own_name
+from ctxviz.text.questions import is_denial, traits_told
 
 REACH = 30  # how many claims back a correction or a denial can reach
 
 Names = dict[str, frozenset[str]]  # whom each name stands for: Rex is the dog
 
-_PRONOUN = re.compile(r"(?:he|she|they|it|his|her|their|its)\b", re.I)
-_VERB = re.compile(rf"{VERB}|\b(?:i|we)\b(?! and)", re.I)
-_TO_THE_USER = re.compile(
-    r"your |you (?!can|may|might|could|will|should|need|must|are (?:very )?welcome)", re.I
-)
-_CALLED = re.compile(r"\b(?:called|named|name is) (\w+)")
-_OWN_NAME = re.compile(r"my |i am |i go by |this is ", re.I)
 _SOMEONE = frozenset({"someone"})
 _LONGEST_SUBJECT = 12  # words
 _FILLER = meaning_set("longer anymore never really actually")
@@ -50,7 +44,7 @@ class Claim:
 
 
 def claims(passages: Sequence[Passage]) -> list[Claim]:
-    """The claims that still stand, the oldest first."""
+    """The claims that were not corrected or withdrawn, the oldest first."""
     found: list[Claim] = []
     named: Names = {}
     corrects, previous, question, unanswered = False, -1, "", False
@@ -84,11 +78,11 @@ def _add(clause: str, passage: Passage, found: list[Claim], named: Names, *, cor
     if corrects and (fix := corrected(clause, [claim.text for claim in found[-REACH:]])):
         clause, last = fix.text, found[fix.position]
         found[-REACH:] = [claim for claim in found[-REACH:] if claim.text.lower() != last.text.lower()]
-    words, about, traits = meaning_set(clause), _subject(clause), traits_told(clause)
+    words, about, traits = meaning_set(clause), subject_of(clause), traits_told(clause)
     name = bare_name(clause, words)
     if name and introduces(clause) and not corrects and any(map(_names_the_user, found)):
         name = ""
-    if _PRONOUN.match(clause):
+    if cues.STANDIN_PRONOUN.match(clause):
         about |= (last and _referent(last)) or _SOMEONE
     for word in about & named.keys():
         about |= named[word]
@@ -96,8 +90,7 @@ def _add(clause: str, passage: Passage, found: list[Claim], named: Names, *, cor
     if name:
         traits |= {"name"}
     if words & BEINGS:
-        called = _CALLED.search(clause)
-        named.update(dict.fromkeys(meaning_set(called[1] if called else name), words & BEINGS))
+        named.update(dict.fromkeys(meaning_set(name_called(clause) or name), words & BEINGS))
     claim = Claim(clause, passage, words | kinds(words), about, traits, is_denial(clause), corrects)
     if claim.denies:
         _withdraw(claim, found)
@@ -105,18 +98,7 @@ def _add(clause: str, passage: Passage, found: list[Claim], named: Names, *, cor
 
 
 def _names_the_user(claim: Claim) -> bool:
-    return "name" in claim.traits and not (claim.about or claim.denies) and bool(_OWN_NAME.match(claim.text))
-
-
-def _subject(text: str) -> frozenset[str]:
-    if backwards := re.search(r" (?:is|are) (my .*)", text):  # "Blue is my favourite colour"
-        subject = text[: backwards.start()] if text.lower().startswith("my ") else backwards[1]
-    elif verb := _VERB.search(text):
-        with_user = verb[0].lower() in ("i", "we")
-        subject = "" if with_user else text[: verb.start()]
-    else:
-        subject = " ".join(text.split()[:3]) if re.match("(?:my|our|the) ", text, re.I) else ""
-    return meaning_set(re.sub(r"\bfav\w* .*", "", subject, flags=re.I)) - TRAIT_WORDS
+    return "name" in claim.traits and not (claim.about or claim.denies) and speaks_of_own_name(claim.text)
 
 
 def _referent(last: Claim) -> frozenset[str]:
@@ -146,9 +128,7 @@ def _in_own_voice(passage: Passage, opens: bool) -> str:
     if passage.voice == "facts":
         return from_prompt(spell_out(passage.text), opens=opens and not passage.title)
     if passage.voice == "assistant":
-        text = passage.text.removeprefix("Yes, ").removeprefix("No, ")
-        is_statement = _TO_THE_USER.match(text) and not text.endswith("?")
-        return turn_round(spell_out(text)) if is_statement else ""
+        return from_reply(passage.text)
     if passage.voice == "user":
         return split_question(spell_out(passage.text))[0]
     return from_notes(spell_out(passage.text), opens=opens)

@@ -1,4 +1,7 @@
-"""How well one claim answers a question. A claim about someone or something else is no answer."""
+"""Find what answers a question: the user's own claims (`recall`), or other text (`look_up`).
+
+A claim about someone or something else is no answer.
+"""
 
 import re
 from collections.abc import Sequence
@@ -8,15 +11,20 @@ from typing import NamedTuple
 
 from ctxviz.standin.claims import Claim
 from ctxviz.standin.passages import Passage
+from ctxviz.text import cues
 from ctxviz.text.grammar import FIRST_PERSON
 from ctxviz.text.lexicon import BEINGS, COLOUR, MEMBERS, kinds, meaning_set, meanings
-from ctxviz.text.questions import Question
-from ctxviz.text.values import SHAPES
+from ctxviz.text.questions import ASKS_FOR_SEVERAL, Question
+from ctxviz.text.values import ANSWER_SHAPES
 
 SURE = 0.9  # a less relevant claim is offered only as the closest
+MOST_CLAIMS = 4
+ENOUGH = 0.6  # the share of a question's words that a sentence and its heading must hold
 _CLOSE = 0.8
 
-_WISH = re.compile(r"\b(?:wants?|wanted|hop(?:e|es|ing)|would|might|plan(?:s|ning)?|dreams?)\b", re.I)
+_NEXT_BEST = {"home": ("origin",), "origin": ("birth", "home"), "job": ("role", "study")}
+_OF_MANY_VALUES = frozenset({"liking", "allergy"})
+_PRAISE = meaning_set("favourite favorite popular best recommend bestseller")
 
 
 def relevance(question: Question, claim: Claim) -> float:
@@ -62,12 +70,12 @@ def _names_another(question: Question, claim: Claim) -> bool:
 
 
 def _same_sort(question: Question, claim: Claim) -> bool:
-    """A place is no time, a wish is no fact, and a dislike is no favourite."""
+    """Refuse a place given for "when", a wish given for a fact, or a dislike given for a favourite."""
     shape = "amount" if question.shape == "price" else question.shape
-    if shape and not SHAPES[shape].search(claim.text):
+    if shape and not ANSWER_SHAPES[shape].search(claim.text):
         return False
-    if (question.traits or question.yes_or_no) and _WISH.search(claim.text):
-        return bool(_WISH.search(question.text))
+    if (question.traits or question.yes_or_no) and cues.WISH.search(claim.text):
+        return bool(cues.WISH.search(question.text))
     if "liking" not in question.traits or question.yes_or_no:
         return True
     own = meanings(claim.text)
@@ -107,20 +115,6 @@ def _neighbours(text: str) -> list[list[str]]:
     ]
 
 
-MOST_CLAIMS = 4
-
-_NEXT_BEST = {"home": ("origin",), "origin": ("birth", "home"), "job": ("role", "study")}
-_OF_MANY_VALUES = frozenset({"liking", "allergy"})
-_PAST = re.compile(r"\b(?:used? to|previous(?:ly)?|my old|former|(?:worked|lived)(?= ))\b", re.I)
-_ENDED = re.compile(
-    r"\b(?:died|dead|passed away|ran away|gave (?:\w+ ){0,2}(?:away|up)|sold|lost|stolen|quit|stopped"
-    r"|cancell?ed|divorced|broke up)\b",
-    re.I,
-)
-_OPEN_ENDED = re.compile(r"\b(?:what|which) (?:\w+ )?(?:do|am|are|can) |\bhow many\b|\bnames\b", re.I)
-_ADDS = re.compile(r"\b(?:also|too|as well)\b", re.I)
-
-
 class Recalled(NamedTuple):
     claims: list[Claim]
     sure: bool
@@ -128,8 +122,10 @@ class Recalled(NamedTuple):
 
 
 def recall(question: Question, claims: Sequence[Claim]) -> Recalled | None:
+    """The claims that answer a question. Of equally good ones, the newest wins."""
+
     def rank(score: float, claim: Claim) -> tuple[object, ...]:
-        same_tense = bool(_PAST.search(claim.text)) == bool(_PAST.search(question.text))
+        same_tense = bool(cues.PAST.search(claim.text)) == bool(cues.PAST.search(question.text))
         same_sign = question.yes_or_no or claim.denies == question.denies
         return min(score, SURE), same_sign, same_tense, claim.passage.voice != "assistant", score
 
@@ -143,8 +139,8 @@ def recall(question: Question, claims: Sequence[Claim]) -> Recalled | None:
     best = [claim for score, claim in scored if rank(score, claim) == top]
     if question.yes_or_no:
         # "My dog died" matches "Do I have a dog?", but is no yes.
-        is_over = set(meanings(" ".join(_ENDED.findall(best[0].text)))) - {*question.words}
-        is_plain = not (_PAST.search(best[0].text) or is_over or question.denies)
+        is_over = set(meanings(" ".join(cues.ENDED.findall(best[0].text)))) - {*question.words}
+        is_plain = not (cues.PAST.search(best[0].text) or is_over or question.denies)
         return Recalled(best[:1], sure, ("No" if best[0].denies else "Yes") if is_plain else "")
     return Recalled(_together(question, best) if sure else best[:1], sure)
 
@@ -152,18 +148,18 @@ def recall(question: Question, claims: Sequence[Claim]) -> Recalled | None:
 def _together(question: Question, newest_first: list[Claim]) -> list[Claim]:
     """The newest claim, or several where they add up: likes, allergies, pets."""
     has_many = question.traits & _OF_MANY_VALUES or question.asked & BEINGS & MEMBERS.keys()
-    adds_up = question.any_mention or (has_many and _OPEN_ENDED.search(question.text))
+    adds_up = question.any_mention or (has_many and ASKS_FOR_SEVERAL.search(question.text))
     chosen: list[Claim] = []
     for claim in newest_first[: 4 * MOST_CLAIMS]:
         if not any(claim.words <= other.words for other in chosen):
             chosen.append(claim)
-        if claim.corrects or not (adds_up or _ADDS.search(claim.text)):
+        if claim.corrects or not (adds_up or cues.ADDS.search(claim.text)):
             break
     return chosen[:MOST_CLAIMS][::-1]
 
 
 def _actual_value(question: Question, claims: Sequence[Claim]) -> Recalled | None:
-    """Whatever the name is answers "Is my name Bob?". Coffee does not answer "Do I like tea?"."""
+    """Answer "Is my name Bob?" with the real name. Not so "Do I like tea?", as one can like many things."""
     kind = question.kind or (
         frozenset() if question.traits else kinds(frozenset(question.needed[-1:])) & COLOUR
     )
@@ -181,21 +177,8 @@ def _next_best(question: Question, claims: Sequence[Claim]) -> Recalled | None:
     return None
 
 
-ENOUGH = 0.6  # the share of a question's words that a sentence and its heading must hold
-
-_PRAISE = meaning_set("favourite favorite popular best recommend bestseller")
-_CARRIES_ON = re.compile(r"(?:it|they|each|both|he|she|its|their)\b", re.I)
-_AVOIDED = re.compile(
-    r"(?:allergic to|intolerant to|allerg(?:y|ies)(?: is| are| to)"
-    r"|not (?:eat|have|drink|stand|like)|avoid|hate|dislike) (.+)"
-    r"|\b(\w+) (?:allergy|intolerance|intolerant)",
-    re.I,
-)
-_LEFT_OUT = re.compile(r"\b(?:without|no|free of|free from) (?:any )?\w+(?: or \w+)?|\b\w+[- ]free\b", re.I)
-
-
 def look_up(question: Question, passages: Sequence[Passage], hints: frozenset[str]) -> list[Passage]:
-    """The sentences that match, the best first. `hints` are words that only settle a tie."""
+    """Matching sentences of facts, documents, tool results and replies, best first. `hints` settle ties."""
     asked = frozenset(question.words)
     ranked = []
     before: frozenset[str] = frozenset()
@@ -204,7 +187,9 @@ def look_up(question: Question, passages: Sequence[Passage], hints: frozenset[st
         if passage.voice in ("user", "record") or passage.text.endswith("?"):
             continue
         own = meaning_set(passage.text)
-        around = titles[passage.title] | (before if _CARRIES_ON.match(passage.text) else frozenset())
+        around = titles[passage.title] | (
+            before if cues.STANDIN_DOCUMENT_PRONOUN.match(passage.text) else frozenset()
+        )
         before = own | around
         held = asked & (own | around | kinds(own))
         if all(map(str.isdigit, held)) or not _is_enough(question, asked, held, passage):
@@ -220,7 +205,7 @@ def look_up(question: Question, passages: Sequence[Passage], hints: frozenset[st
 
 
 def _is_enough(question: Question, asked: frozenset[str], held: frozenset[str], passage: Passage) -> bool:
-    if question.shape and not SHAPES[question.shape].search(passage.text):
+    if question.shape and not ANSWER_SHAPES[question.shape].search(passage.text):
         return False
     if question.wants_advice:
         return passage.voice != "assistant" and passage.place != "the system prompt"
@@ -238,10 +223,10 @@ def _is_enough(question: Question, asked: frozenset[str], held: frozenset[str], 
 
 def objection(text: str, claims: Sequence[Claim]) -> Claim | None:
     """The claim, if any, by which the user must avoid something that a text names."""
-    named = meaning_set(_LEFT_OUT.sub(" ", text))
+    named = meaning_set(cues.STANDIN_FREE_OF.sub(" ", text))
     named |= kinds(named)
     for claim in claims:
-        found = _AVOIDED.search(claim.text)
+        found = cues.STANDIN_AVOIDED.search(claim.text)
         is_taken_back = claim.denies and "allergy" in claim.traits
         if found and not is_taken_back and meaning_set(found[1] or found[2]) & named:
             return claim

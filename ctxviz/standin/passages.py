@@ -1,4 +1,4 @@
-"""A request as sentences, each with whose words they are and where they stand."""
+"""Split a request into sentences, each marked with its speaker and its place in the request."""
 
 import heapq
 import re
@@ -21,6 +21,8 @@ Voice = Literal["user", "record", "notes", "facts", "document", "tool", "assista
 
 SENTENCE_LENGTH = 400  # characters; a longer sentence is read in parts
 DOCUMENT_LENGTH = 600  # a longer user message is a pasted document
+NEWEST = 500  # sentences that are always read
+OLDER = 500  # how many more are read, of those most like the questions
 _LONGEST_CACHED = 8000  # characters
 
 # Search results are sent late but were said early, and the later statement wins.
@@ -115,11 +117,8 @@ def _parts(text: str, title: str, has_headings: bool) -> tuple[tuple[str, str], 
 _cached_parts = lru_cache(maxsize=512)(_parts)  # Each request repeats most messages of the last.
 
 
-NEWEST = 500  # sentences that are always read
-OLDER = 500  # how many more are read, of those most like the questions
-
-
 def skim(passages: list[Passage], questions: Sequence[Question]) -> list[Passage]:
+    """Cut a long request down to the sentences worth reading closely."""
     if len(passages) <= NEWEST + OLDER:
         return passages
     asked = frozenset(word for question in questions for word in question.words)

@@ -13,7 +13,15 @@ from ctxviz.standin.passages import DOCUMENT_LENGTH, SENTENCE_LENGTH, Passage, p
 from ctxviz.text.corrections import split_marker
 from ctxviz.text.grammar import FIRST_PERSON, any_of, as_sentence, spell_out, split_question, turn_round
 from ctxviz.text.lexicon import meaning_set
-from ctxviz.text.questions import Question, read_question, split_questions
+from ctxviz.text.questions import (
+    ASKS_ABOUT_ASSISTANT,
+    ASKS_FOR_MESSAGE,
+    ASKS_FOR_OVERVIEW,
+    REFERS_BACK,
+    Question,
+    read_question,
+    split_questions,
+)
 from ctxviz.text.words import sentences
 
 MOST_QUESTIONS = 3
@@ -28,28 +36,6 @@ _COURTESIES = [
         ("bye goodbye good_night see_you", phrases.GOODBYE),
     )
 ]
-_ABOUT_ME = re.compile(
-    "(?:who|what|how) are you(?: doing| today)?|what is your name|what can you do|what is up|how is it going"
-    "|are you (?:an? )?(?:real|human|ai|bot|robot|chatgpt|model)",
-    re.I,
-)
-_OVERVIEW = re.compile(
-    r"(?:.* )?about (?:me|myself)(?: so far)?|who (?:am i|i am)|me|what do you (?:know|remember)(?: so far)?"
-    r"|what (?:have|did) (?:i|we) (?:told you|tell you|said|say|talk(?:ed)? about|discuss(?:ed)?)"
-    r"(?: so far| earlier)?"
-    r"|summari[sz]e (?:our|this|the) (?:chat|conversation)",
-    re.I,
-)
-_WHICH_MESSAGE = re.compile(
-    r"\b(first|last|previous) (?:message|question|thing i (?:said|told|asked|wrote|typed))"
-    r"|\bi (just) (?:say|said|ask|tell you$)|\bi (?:say|ask|tell you) (first|last)$",
-    re.I,
-)
-_REFERS_BACK = re.compile(
-    r"\bstill (?:want|need|waiting for|prefer)\b(?! to\b)"
-    r"|\b(?:want|need|like|take|prefer|have)\b.{0,20}\b(?:the other(?! day)|the same|the usual)\b",
-    re.I,
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +52,7 @@ def answer(messages: Sequence[Message]) -> Answer:
     parts = [split_question(split_marker(spell_out(sentence))[1]) for sentence in _addressed(text)]
     asked = [single for _, question in parts if question for single in split_questions(question)]
     stated = [statement for statement, _ in parts if statement]
-    referring = next(filter(_REFERS_BACK.search, stated), "")
+    referring = next(filter(REFERS_BACK.search, stated), "")
     if not asked and not referring:
         courtesy = (reply for pattern, reply in _COURTESIES if pattern.fullmatch(text[:SENTENCE_LENGTH]))
         return Answer(next(courtesy, phrases.GOT_IT), "acknowledged")
@@ -75,7 +61,7 @@ def answer(messages: Sequence[Message]) -> Answer:
     read = [
         passage
         for passage in skim(passages(messages), questions)
-        if passage.voice != "user" or not _REFERS_BACK.search(passage.text)
+        if passage.voice != "user" or not REFERS_BACK.search(passage.text)
     ]
     known = claims(read)
     if not asked:
@@ -96,14 +82,14 @@ def _addressed(text: str) -> list[str]:
 
 
 def _answer(question: Question, read: list[Passage], known: list[Claim], stated: str) -> Answer:
-    if _ABOUT_ME.fullmatch(question.text):
+    if ASKS_ABOUT_ASSISTANT.fullmatch(question.text):
         return Answer(phrases.ABOUT_ME, "acknowledged")
     recalled = None if question.wants_advice else recall(question, known)
     if not recalled and question.text.endswith("you to remember"):
         told = [claim for claim in known if "remember" in claim.passage.text.lower()]
         if told:
             return _found(f"You said: “{told[-1].passage.text}”", told[-1].passage)
-    if not recalled and _OVERVIEW.fullmatch(question.text):
+    if not recalled and ASKS_FOR_OVERVIEW.fullmatch(question.text):
         return _overview(known)
     if recalled and recalled.sure and (question.personal or not question.of_rules):
         return _from_claims(recalled)
@@ -138,7 +124,7 @@ def _overview(known: list[Claim]) -> Answer:
 
 
 def _quote_message(question: Question, messages: Sequence[Message], earlier: list[int]) -> Answer | None:
-    if not (which := _WHICH_MESSAGE.search(question.text)):
+    if not (which := ASKS_FOR_MESSAGE.search(question.text)):
         return None
     if not earlier:
         return Answer(phrases.NOT_TOLD, "unknown")

@@ -1,43 +1,47 @@
-"""A user's messages read in order, since "Actually it's Max" means nothing alone."""
+"""Find where a user takes back what they said: "Actually it's Max", "No, sorry, 42".
+
+There are four detectors: for the record, the summary, watched details and the stand-in. They do not always
+agree. The phrases that each takes for a correction are at the top of `cues`.
+"""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from ctxviz.chat import Message
-from ctxviz.text.grammar import VERB, any_of, spell_out
+from ctxviz.text import cues
+from ctxviz.text.grammar import VERB, spell_out
 from ctxviz.text.lexicon import kinds, meaning_set
 from ctxviz.text.matching import MAX_DETAIL_CHARACTERS, fold
 from ctxviz.text.names import could_be_name, is_name_in
 from ctxviz.text.own_words import own_words, without_questions
-from ctxviz.text.statements import Pairs, identity, label, one, statements
-from ctxviz.text.values import CLOCK, MONTH, NUMBER, WEEKDAY, Value, values
-from ctxviz.text.words import sentences, terms
+from ctxviz.text.statements import Pairs, entry, identity, label, statements
+from ctxviz.text.values import CLOCK, DATE, MONTH, NUMBER, WEEKDAY, Value, values
+from ctxviz.text.words import has_digit, sentences, terms
+from ctxviz.text.worth import PERSONAL, Worth
 
-_MEANT = r"i meant(?: to say)?|(?:make|change) that(?: to)?"
-_MARKERS = (
-    r"(?:oh\b[ ,.!]*+)?(?:(?:actually|no|nope|sorry|oops|wait|correction|my mistake|scratch that"
-    rf"|{_MEANT}|i mean|(?:make|change) it(?: to)?)\b[ ,.:!]*+)++"
-)
-_TAKES_BACK = re.compile(rf"(?i){_MARKERS}")
-_REPLACES = re.compile(rf"(?i){_MEANT}|\W+i mean")  # "I mean" alone may only add emphasis
-_PLAIN_NO = re.compile(r"(?i)(?:(?:oh|no|nope)\b[ ,.:!]*)+")  # as a rule, the answer to a question
+# 1. The record: which entries a message changes.
+
 _LEAST_LIKENESS = 0.6
 _NEW_VALUE = re.compile(
-    rf"(?i)(?P<marker>{_MARKERS})?(?P<is>(?:it|he|she|that)(?:['’]?s| is| was) (?:actually )?(?:called )?)?"
+    rf"(?i)(?P<marker>{cues.RECORD_MARKERS})?"
+    r"(?P<is>(?:it|he|she|that)(?:['’]?s| is| was) (?:actually )?(?:called )?)?"
     r"(?P<new>[^\s,]+(?: [^\s,]+){0,2}?)(?:,? (?:not|instead of) (?P<old>.{1,60}))?"
 )
 
 
 class Reader:
+    """Reads a user's messages in order, since "Actually it's Max" means nothing alone."""
+
     def __init__(self) -> None:
         self._known: dict[str, str] = {}
         self._last: Pairs = []  # what the newest statement gave, until the talk moves on
 
     def read(self, text: str) -> Pairs:
         """The changes to the record that the user's next message makes."""
-        found = statements(text, named="name" in self._known and not _TAKES_BACK.match(text))
+        found = statements(text, named="name" in self._known and not cues.RECORD_TAKES_BACK.match(text))
         for sentence in sentences(own_words(text)) if found or self._last else ():
             if fixed := self._corrected(sentence):
                 self._last = fixed[-1:]
@@ -60,7 +64,7 @@ class Reader:
 
     def _stays_on_it(self, sentence: str) -> bool:
         """A "No, sorry." of its own, or a question about what was just stated."""
-        if _TAKES_BACK.fullmatch(sentence):
+        if cues.RECORD_TAKES_BACK.fullmatch(sentence):
             return True
         subject = set(terms(" ".join(part for pair in self._last for part in pair)))
         return not subject.isdisjoint(terms(sentence)) and not without_questions(sentence)
@@ -70,15 +74,15 @@ class Reader:
         if not said or not (said["marker"] or said["old"]) or sentence.endswith("?"):
             return []
         new = said["new"]
-        is_explicit = bool(said["old"] or _REPLACES.search(said["marker"]))
-        if not (is_explicit or said["is"] or any(map(str.isdigit, new)) or new.istitle()):
+        is_explicit = bool(said["old"] or cues.RECORD_REPLACES.search(said["marker"]))
+        if not (is_explicit or said["is"] or has_digit(new) or new.istitle()):
             return []
         for key, old in reversed(self._last):
             is_meant = terms(said["old"]) == terms(old) if said["old"] else _is_alike(old, new, sentence)
-            if not is_explicit and _PLAIN_NO.fullmatch(said["marker"]):
+            if not is_explicit and cues.RECORD_PLAIN_NO.fullmatch(said["marker"]):
                 is_meant = is_meant and _mends_a_slip(old, new)
             if is_meant and label(key) == key and (is_explicit or key != "wants"):
-                return one(key, new)
+                return entry(key, new)
             # "Actually it's severe" must not erase an allergy.
             if is_meant and is_explicit:
                 return [(key, ""), (f"{label(key)} ({new})", new)]
@@ -87,8 +91,8 @@ class Reader:
 
 def _is_alike(old: str, new: str, sentence: str) -> bool:
     """A number replaces a number, and a name a name."""
-    if any(map(str.isdigit, old + new)):
-        both = any(map(str.isdigit, old)) and any(map(str.isdigit, new))
+    if has_digit(old + new):
+        both = has_digit(old) and has_digit(new)
         return both and len(new.split()) <= len(old.split()) + 1
     same_case = sentence.islower() or old[0].isupper() == new[0].isupper()
     return same_case and all(map(could_be_name, re.sub(r"^an? ", "", new).split()))
@@ -96,20 +100,57 @@ def _is_alike(old: str, new: str, sentence: str) -> bool:
 
 def _mends_a_slip(old: str, new: str) -> bool:
     """A number of the same form, or a word that is spelled much the same."""
-    if any(map(str.isdigit, old)):
+    if has_digit(old):
         return re.sub(r"\d", "0", old) == re.sub(r"\d", "0", new)
     return SequenceMatcher(None, old.casefold(), new.casefold()).ratio() >= _LEAST_LIKENESS
 
 
-_ANY_TAKING_BACK = re.compile(
-    r"(?i)\b(?:actually|correction|instead|i meant|my mistake|scratch that|(?:make|change) (?:that|it)"
-    r"|rather than)\b|^(?:no|sorry|oops|wait)\b[,:.!]|, not |其实|不对|改[成到为]"
-)
-# These tell of a change only beside a word of the earlier sentence.
-_TELLS_OF_CHANGE = re.compile(
-    r"(?i)\b(?:now|new|changed?|moved?|updated?|rescheduled?|postponed?|switch(?:ed)?|raised?|lower(?:ed)?)\b"
-)
-_DENIED = re.compile(r"(?i)\b(?:not|of|than|from) (?:\w+ )?$")
+# 2. The summary: which lines must be kept with a later one.
+
+SHORT_CORRECTION = 3  # terms, as in "Sorry, I meant pecans"
+
+
+def corrected_lines(
+    worths: Sequence[Worth], typed: Sequence[bool], written: Sequence[bool]
+) -> Iterator[tuple[int, int]]:
+    """Pair each line with the later ones that may correct it, by position.
+
+    Only a line that the user `typed` corrects. One from a `written` summary can be corrected too.
+    """
+    latest: dict[object, int] = {}  # the newest line with each term, record key and wording
+    previous: list[int] = []
+    with_kind: dict[float, list[int]] = defaultdict(list)
+    for n, worth in enumerate(worths):
+        if not (typed[n] or written[n]) or not (said := worth.topic | worth.values):
+            continue
+        subjects: list[object] = [("key", key) for key in worth.keys]
+        if worth.topic and worth.values:  # "The launch is on Monday", then "The launch is on Friday".
+            subjects.append(worth.topic)
+        corrected = {latest[subject] for subject in subjects if subject in latest}
+        if worth.corrects:
+            nearby = {latest[term] for term in said if term in latest}
+            nearby.update(*(with_kind[kind][-2:] for kind in worth.kinds))
+            corrected.update(earlier for earlier in nearby if _could_replace(worth, worths[earlier]))
+            corrected.update(previous if len(said) <= SHORT_CORRECTION else ())
+        if typed[n]:
+            yield from ((earlier, n) for earlier in corrected)
+        latest |= dict.fromkeys([*subjects, *said], n)
+        previous = [n]
+        for kind in worth.kinds:
+            with_kind[kind].append(n)
+
+
+def _could_replace(later: Worth, earlier: Worth) -> bool:
+    """Stricter for a rule or a preference, which would else be tied to too many changes to fit."""
+    before = earlier.topic | earlier.values
+    shared = len(before & (later.topic | later.values))
+    if earlier.lasting >= PERSONAL:
+        return 2 * shared >= len(before) or bool(shared and later.kinds & earlier.kinds)
+    return 3 * shared >= len(before) or bool(later.kinds & earlier.kinds)
+
+
+# 3. Watched details: which value was replaced, by what, and in which messages.
+
 _MARKER_TERMS = frozenset(terms("actually sorry instead make change new move update need want like thanks"))
 
 
@@ -126,7 +167,7 @@ class _Said(NamedTuple):
 
 
 class Corrections:
-    """Reads a chat once, from the start, and may be given more of it later."""
+    """Finds where a user replaces a value that they gave earlier. Each message is read once."""
 
     def __init__(self) -> None:
         self.found: list[Correction] = []
@@ -146,7 +187,7 @@ class Corrections:
     def _read_turn(self, position: int, text: str) -> None:
         takes_back = False
         for sentence in sentences(text):
-            takes_back = takes_back or bool(_ANY_TAKING_BACK.search(sentence))
+            takes_back = takes_back or bool(cues.WATCH_TAKES_BACK.search(sentence))
             before = len(self.found)
             changes = self._reader.read(sentence)
             instead = {label(key): value for key, value in changes if value}
@@ -166,8 +207,12 @@ class Corrections:
     ) -> None:
         topic = set(terms(sentence)) - _MARKER_TERMS
         subject = topic.difference(terms(" ".join(value.text for value in found)))
-        given = [v for v in found if not _DENIED.search(sentence[max(0, v.start - 24) : v.start])]
-        if may_correct and (takes_back or _TELLS_OF_CHANGE.search(sentence)):
+        given = [
+            v
+            for v in found
+            if not cues.WATCH_BEFORE_OLD_VALUE.search(sentence[max(0, v.start - 24) : v.start])
+        ]
+        if may_correct and (takes_back or cues.WATCH_TELLS_OF_CHANGE.search(sentence)):
             for value in given:
                 earlier = [said for word in topic if (said := self._latest.get((value.shape, word)))]
                 last = self._latest.get((value.shape, ""))
@@ -187,21 +232,8 @@ class Corrections:
             self.found.append(Correction(old.text, old.position, new, position))
 
 
-_MARKER = re.compile(
-    "(?:"
-    + any_of(
-        """actually no(?!_(?:one|longer|problem|idea|way|thanks|worries)) nope sorry oops wait correction
-        update i_meant? i_was_wrong i_lied my_(?:mistake|bad) scratch_that (?:make|change)_(?:that|it)(?:_to)?
-        that_is_(?:wrong|not_right) i_changed_my_mind change_of_plans? on_second_thoughts? in_fact"""
-    )
-    + r"[\s,:;!.—–-]*+)++",
-    re.I,
-)
-_INNER_MARKER = re.compile(
-    r", not \w|^not \w+,|\b(?:actually|instead|changed|moved to)\b"
-    r"|^(?:it|he|she|i) (?:is|am) .*\bnow\b",
-    re.I,
-)
+# 4. The stand-in: how an earlier claim reads once it is corrected.
+
 _LEAD_IN = re.compile(
     r"(?:(?:it|that|he|she|they|there) (?:is|was|are|should be"
     r"|(?:has |was |got )?(?:been )?(?:changed|moved) to) )?"
@@ -209,10 +241,9 @@ _LEAD_IN = re.compile(
     re.I,
 )
 _TAIL = re.compile(r",? (?:actually|now|instead|sorry|then|with an? \w)$", re.I)
-_DATE = rf"(?:\b\d{{1,2}}(?:st|nd|rd|th)? (?:of )?{MONTH}|{MONTH} \d{{1,2}}(?:st|nd|rd|th)?\b)"
 _VALUE_SHAPES = [
     re.compile(shape, re.I)
-    for shape in (CLOCK, _DATE, WEEKDAY, MONTH, r"\b\d+(?:st|nd|rd|th)\b", rf"[$£€]?{NUMBER}(?: \d++)*+")
+    for shape in (CLOCK, DATE, WEEKDAY, MONTH, r"\b\d+(?:st|nd|rd|th)\b", rf"[$£€]?{NUMBER}(?: \d++)*+")
 ]
 _COMPLEMENT = re.compile(rf".*(?:{VERB}|\b(?:called|named|in|at|to|from|as|me)\b) (.+)", re.I)
 _NO_VALUE = meaning_set(
@@ -238,9 +269,9 @@ class Fix(NamedTuple):
 
 def split_marker(statement: str) -> tuple[bool, str]:
     """Whether a statement takes something back, and what is left without its "no, sorry"."""
-    marker = _MARKER.match(statement)
+    marker = cues.STANDIN_MARKERS.match(statement)
     rest = spell_out(statement[marker.end() :]) if marker else statement
-    return bool(marker or _INNER_MARKER.search(rest)), rest
+    return bool(marker or cues.STANDIN_INNER_MARKER.search(rest)), rest
 
 
 def corrected(statement: str, earlier: Sequence[str]) -> Fix | None:

@@ -1,7 +1,12 @@
-"""Just enough English grammar: contractions, questions, clauses, and turning "I" into "you"."""
+"""Just enough English grammar: contractions, questions, clauses, subjects, and a change of speaker.
+
+It is patterns, not a parser. `own_words` holds the record's stricter reading of clauses and questions.
+"""
 
 import re
 from functools import lru_cache
+
+from ctxviz.text.lexicon import TRAIT_WORDS, meaning_set
 
 
 def any_of(words: str) -> str:
@@ -18,6 +23,16 @@ VERB = any_of(
 FIRST_PERSON = re.compile(any_of("i me my mine myself we our"), re.I)
 _ASKING = any_of("what which who whom whose where when why how")
 
+_CONTRACTION = re.compile(r"\b(?ai:i'?m|i'?ve|i'd|don'?t|can'?t|isn'?t|name's)\b")
+_IN_FULL = {
+    "im": "I am",
+    "ive": "I have",
+    "id": "I would",
+    "dont": "do not",
+    "cant": "cannot",
+    "isnt": "is not",
+    "names": "name is",
+}
 _SPELLED_OUT = [
     (re.compile(pattern, re.I), full)
     for pattern, full in (
@@ -74,6 +89,8 @@ _SUPPOSING = re.compile(any_of("if_(?:i|my|we) suppose imagine pretend i_wish"),
 _SAME_SUBJECT = re.compile(rf"(?:,? (?:and|but)|,) (?=(?:also |now |really )?{VERB})", re.I)
 _SAME_VERB = re.compile(r"(?:,? and|,) (?=(?:an?|one|two|three|\d+) )", re.I)
 _HAS_VERB = re.compile(rf"{VERB}|^(?:i|we|he|she|they|it) \w", re.I)
+_ENDINGS = tuple(".!?…:;,。！？，；")
+_SUBJECT_END = re.compile(rf"{VERB}|\b(?:i|we)\b(?! and)", re.I)
 _TURNED = {
     **{"i am": "you are", "i was": "you were", "i": "you", "me": "you", "we": "you", "us": "you"},
     **{"my": "your", "our": "your", "mine": "yours", "myself": "yourself"},
@@ -83,10 +100,20 @@ _SUBJECT_GOES_ON = re.compile(rf" (?:{VERB}|{AUXILIARY}|never|always|said|told)"
 _PERSON = re.compile(rf"\b(?:{'|'.join(_TURNED)})\b", re.I)
 
 
+def tidy(sentence: str) -> str:
+    """With straight apostrophes and single spaces."""
+    return " ".join(sentence.replace("’", "'").split())
+
+
+def without_contractions(sentence: str) -> str:
+    """Only those that the record's patterns need. The stand-in needs more, and asks `spell_out`."""
+    return _CONTRACTION.sub(lambda short: _IN_FULL[short[0].lower().replace("'", "")], sentence)
+
+
 @lru_cache(maxsize=1024)
 def spell_out(sentence: str) -> str:
     """One plain form of a sentence: no contractions, and no "Oh, by the way" in front."""
-    text = " ".join(sentence.replace("’", "'").split())
+    text = tidy(sentence)
     for pattern, full in _SPELLED_OUT:
         text = pattern.sub(full, text)
     opener = _OPENER.match(text)
@@ -134,6 +161,18 @@ def _share_subject(clause: str) -> list[str]:
     return [first, *(subject + part for part in rest)]
 
 
+def subject_of(text: str) -> frozenset[str]:
+    """The meanings of a clause's subject. Empty where that is the speaker."""
+    if backwards := re.search(r" (?:is|are) (my .*)", text):  # "Blue is my favourite colour"
+        subject = text[: backwards.start()] if text.lower().startswith("my ") else backwards[1]
+    elif verb := _SUBJECT_END.search(text):
+        with_user = verb[0].lower() in ("i", "we")
+        subject = "" if with_user else text[: verb.start()]
+    else:
+        subject = " ".join(text.split()[:3]) if re.match("(?:my|our|the) ", text, re.I) else ""
+    return meaning_set(re.sub(r"\bfav\w* .*", "", subject, flags=re.I)) - TRAIT_WORDS
+
+
 def turn_round(text: str) -> str:
     """The same words from the other side: "I am here with my dog" is "you are here with your dog"."""
 
@@ -151,6 +190,15 @@ def as_sentence(text: str) -> str:
     return text[:1].upper() + text[1:] + ("" if text.endswith((".", "!", "?", "…", "。")) else ".")
 
 
+def with_full_stop(text: str) -> str:
+    """Add a full stop if there is none, then a space unless the script uses none."""
+    if not text.rstrip("\"'”’」*").endswith(_ENDINGS):
+        text += "。" if "\u3040" <= text[-1] <= "\u9fff" else "."
+    return text if text[-1] in "。！？" else text + " "
+
+
+# What others say of the user, put as the user would have said it.
+
 _THE_USER = re.compile(r"(?:the )?(?:user|customer|visitor|client)('s)?(?=,? )", re.I)
 _PRONOUN = re.compile(r"(?:they|she|he)\b()|(?=(?:their|her|his) )()", re.I)
 _OF_THE_USER = re.compile(r"The user(?:'s| is| has| likes| lives)\b")
@@ -158,6 +206,9 @@ _TALKING_TO = re.compile(r"You are (?:talking|chatting|speaking) (?:to|with) ([A
 _OPENS_ON_NAME = re.compile(r"[A-Z]\w+ (?:likes|loves|lives|works|wants|is (?:allergic|from|\d))")
 _NO_SUBJECT = re.compile(r"(?:allergic|likes|loves|dislikes|lives|works|wants|has) ", re.I)
 _VERB_KEY = re.compile(r"is|likes|dislikes|wants|cannot eat|\w+s (?:in|at|as|for|from)", re.I)
+_TO_THE_USER = re.compile(
+    r"your |you (?!can|may|might|could|will|should|need|must|are (?:very )?welcome)", re.I
+)
 _OWN_VERB = re.compile(rf"(^ (?:also |now )?|,? and |, )({VERB}|(?<=^ )\w+s\b)")
 _IRREGULAR = {"is": "am", "are": "am", "has": "have", "was": "was", "were": "was", "studies": "study"}
 
@@ -174,6 +225,12 @@ def from_entry(line: str) -> str:
     if key.lower() in ("user", "customer"):
         key = "name"
     return f"my {key} is {value}" if value else ""
+
+
+def from_reply(text: str) -> str:
+    """Read "Yes, you live in Oslo" as "I live in Oslo". Empty if it states nothing of the user."""
+    text = text.removeprefix("Yes, ").removeprefix("No, ")
+    return turn_round(spell_out(text)) if _TO_THE_USER.match(text) and not text.endswith("?") else ""
 
 
 def from_prompt(text: str, *, opens: bool) -> str:

@@ -78,6 +78,11 @@ _KINDS = {
 COLOUR = meaning_set("colour")  # the one kind listed fully enough to tell that a text names none
 # Those who have a name, an age and likes of their own.
 BEINGS = meaning_set(f"{_PEOPLE} {_PETS} pet")
+# In "my name is" and "my job is", the subject is still the user.
+TRAIT_WORDS = meaning_set(
+    """name first full real age home house flat address city hometown nationality job occupation profession
+    employer birthday bday date birth major degree allergy favourite favorite fave fav new current"""
+)
 
 
 def kinds(found: frozenset[str]) -> frozenset[str]:

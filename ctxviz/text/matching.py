@@ -1,21 +1,17 @@
-"""When a text counts as holding a detail: word for word, or in a note's other words."""
+"""Tell whether a text holds a detail, word for word or as a summary or the record would reword it."""
 
 import unicodedata
-from collections.abc import Sequence
 from functools import cached_property
 
 import regex
 
-from ctxviz.chat import clean, excerpt
-from ctxviz.errors import InputError
-from ctxviz.text.statements import label, statements
-from ctxviz.text.words import STOP_WORDS, stems
+from ctxviz.text import cues
+from ctxviz.text.statements import entry_line, statements
+from ctxviz.text.words import STOP_WORDS, UNSPACED, stems
 
 MAX_DETAIL_CHARACTERS = 200
-MAX_WATCHED = 20
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-_LETTER = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]"
+_LETTER = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]"
 _IN_WORD = regex.compile(rf"(?V1){_LETTER}|\p{{N}}")
 # A word, a number, one character of a script without spaces, or a sign such as $ or +.
 _PIECE = regex.compile(
@@ -24,36 +20,17 @@ _PIECE = regex.compile(
 _BETWEEN_WORDS = r"""\s,:'"*_`#()/\-–—"""
 _THOUSANDS = regex.compile(r"\d{1,3}(?:,?\d{3})+")
 _CLAUSE_END = regex.compile(r"[.!?;,](?=\s|$)|[\n。！？；，]|\b(?:but|whereas|while)\b")
-_NEGATIONS = frozenset(("no", "not", "never", "cannot", "without", "nor"))
 _BOUNDS = frozenset(("before", "after", "until", "above", "below", "over", "under", "more", "only", "off"))
-_FILLER = (STOP_WORDS | {"s", "m", "d", "ve", "re", "ll", "ca", "wo"}) - _NEGATIONS - _BOUNDS
+_FILLER = (STOP_WORDS | {"s", "m", "d", "ve", "re", "ll", "ca", "wo"}) - cues.WATCH_DENIALS - _BOUNDS
 
 
-def checked_detail(text: str) -> str:
-    detail = " ".join(clean(text).split())
-    if len(detail) > MAX_DETAIL_CHARACTERS:
-        raise InputError(
-            f"That detail has {len(detail):,} characters, and the limit is {MAX_DETAIL_CHARACTERS}. "
-            "Watch the few words of it that matter."
-        )
-    if not _PIECE.search(detail):
-        raise InputError("A detail needs a word or a number in it. Type some words from the chat.")
-    return detail
-
-
-def with_detail(watched: Sequence[str], text: str) -> tuple[str, ...]:
-    """The watched details with one more, unless it is among them already."""
-    detail = checked_detail(text)
-    if any(_PIECE.findall(fold(detail)) == _PIECE.findall(fold(other)) for other in watched):
-        return tuple(watched)
-    if len(watched) >= MAX_WATCHED:
-        raise InputError(
-            f"“{excerpt(detail)}” was not added: the limit is {MAX_WATCHED} details. Remove one first."
-        )
-    return (*watched, detail)
+def pieces(text: str) -> list[str]:
+    """Its words, numbers and signs."""
+    return list(_PIECE.findall(text))
 
 
 def fold(text: str) -> str:
+    """One form for texts that differ only in case, character width or the kind of apostrophe."""
     if text.isascii():
         return text.lower()
     return unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
@@ -81,7 +58,7 @@ class Matcher:
             return False
         folded = fold(text)
         leads = (folded[max(0, at.start() - 80) : at.start()] for at in self._pattern.finditer(folded))
-        return any("not" not in _meaning(_CLAUSE_END.split(lead)[-1])[-2:] for lead in leads)
+        return any("not" not in _key_words(_CLAUSE_END.split(lead)[-1])[-2:] for lead in leads)
 
     def carried_by(self, note: str, *, may_deny: bool = False) -> bool:
         """Quoted, or reworded in one clause of a summary or one line of a record.
@@ -92,12 +69,12 @@ class Matcher:
         """
         if self.quoted_in(note) if may_deny else self.affirmed_in(note):
             return True
-        wanted = self._meaning
+        wanted = self._key_words
         if not wanted:
             return False
         folded = fold(note)
         hint = max(wanted, key=len)[:3]
-        return any(_has_run(_meaning(part), wanted) for part in _CLAUSE_END.split(folded) if hint in part)
+        return any(_has_run(_key_words(part), wanted) for part in _CLAUSE_END.split(folded) if hint in part)
 
     def recorded_in(self, record: str, *, may_deny: bool = False) -> bool:
         """Also as the record itself would put it: "I love jazz" as "likes: jazz", for one."""
@@ -107,16 +84,16 @@ class Matcher:
 
     @cached_property
     def _as_entries(self) -> list["Matcher"]:
-        lines = [f"{label(key)}: {value}" for key, value in statements(self.detail) if value]
-        lost = set(self._meaning).difference(_meaning(fold(" ".join(lines))))
+        lines = [entry_line(key, value) for key, value in statements(self.detail) if value]
+        lost = set(self._key_words).difference(_key_words(fold(" ".join(lines))))
         # Only the verb may be lost on the way, or the record holds just a part of the detail.
         lost_words = sum(1 if _IN_WORD.match(word) else 0.5 for word in lost)
         is_whole = lost_words <= 2 and not any(word[0].isdigit() for word in lost)
         return list(map(Matcher, lines)) if is_whole else []
 
     @cached_property
-    def _meaning(self) -> list[str]:
-        return _meaning(self._folded)
+    def _key_words(self) -> list[str]:
+        return _key_words(self._folded)
 
     @cached_property
     def _pattern(self) -> "regex.Pattern[str]":
@@ -143,9 +120,9 @@ def _spelling(piece: str) -> str:
     return ",?".join(digits[max(0, end - 3) : end] for end in range(len(digits) % 3 or 3, len(digits) + 1, 3))
 
 
-def _meaning(folded: str) -> list[str]:
-    pieces = _PIECE.findall(folded.replace("n't", " not"))
-    found = stems(["not" if piece in _NEGATIONS else piece for piece in pieces if piece not in _FILLER])
+def _key_words(folded: str) -> list[str]:
+    said = pieces(folded.replace("n't", " not"))
+    found = stems(["not" if piece in cues.WATCH_DENIALS else piece for piece in said if piece not in _FILLER])
     # The stemmer leaves "allergy" as "allergi", but "allergic" as "allerg".
     return [stem.removesuffix("i") if len(stem) > 5 else stem for stem in found]
 

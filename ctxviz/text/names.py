@@ -1,4 +1,4 @@
-"""Whether a word could be a name, where nothing but "I am" says that it is one."""
+"""Find a name that is given without the word "name": "I am Sam", "my sister Ana", but not "I am tired"."""
 
 import re
 
@@ -63,11 +63,13 @@ _INTRODUCTION = re.compile(
     r"(?:i am|this is|it is(?= \w+ here)) ([^\W\d][\w'-]*)(?-i:(?: [A-Z]\w+)*)(?:$|,| from| here| and)", re.I
 )
 _BESIDE_A_NOUN = re.compile(rf"\b(?=(\w+)(?:[,:]| is| are)? ([^\W\d]\w*)( {VERB}| and|$|,)?)", re.I)
+_CALLED = re.compile(r"\b(?:called|named|name is) (\w+)")
+_OWN_NAME = re.compile(r"my |i am |i go by |this is ", re.I)
 _NAME_FIRST = re.compile(r"([^\W\d]\w*)(?: \w+)? is my (?:\w+ )?(\w+)$", re.I)
 
 
 def is_name_in(word: str, clause: str) -> bool:
-    """The record's test, and no word that the lexicon knows as something else."""
+    """Written as a name, and not a word that the lexicon knows as something else, such as a pet."""
     found = meaning_set(word)
     if not found or found & BEINGS or kinds(found) & meaning_set("language"):
         return False
@@ -76,6 +78,7 @@ def is_name_in(word: str, clause: str) -> bool:
 
 
 def introduces(clause: str) -> bool:
+    """Whether it opens like "I am Sam" or "This is Sam"."""
     return bool(_INTRODUCTION.match(clause))
 
 
@@ -86,7 +89,7 @@ def as_statement(clause: str) -> str:
 
 
 def bare_name(clause: str, words: frozenset[str]) -> str:
-    """The name in a clause with these meanings, if it gives one."""
+    """The name in "I am Sam" or "my sister Ana", or nothing. `words` are the clause's meanings."""
     if (found := _INTRODUCTION.match(clause)) and is_name_in(found[1], clause):
         return found[1]
     if not words & BEINGS:
@@ -98,3 +101,13 @@ def bare_name(clause: str, words: frozenset[str]) -> str:
         if stands_out and meaning_set(noun) & BEINGS and is_name_in(word, clause):
             return str(word)
     return ""
+
+
+def name_called(clause: str) -> str:
+    """The "Rex" of "a dog called Rex", or nothing."""
+    return found[1] if (found := _CALLED.search(clause)) else ""
+
+
+def speaks_of_own_name(clause: str) -> bool:
+    """Whether a clause that gives a name opens as one about the speaker does."""
+    return bool(_OWN_NAME.match(clause))

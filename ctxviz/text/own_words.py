@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ctxviz.text.grammar import tidy, without_contractions
 from ctxviz.text.words import sentences
 
 LONGEST_TYPED = 1500  # Characters. A longer text is taken to be pasted.
@@ -19,16 +20,6 @@ _DOCUMENT = re.compile(
 )
 
 _QUOTED_SPEECH = re.compile(r"""["“](?=[^"“”]{0,200}?\b(?:I|[Mm]y)\b)[^"“”]*+["”]""")
-_SHORT_FORM = re.compile(r"\b(?ai:i'?m|i'?ve|i'd|don'?t|can'?t|isn'?t|name's)\b")
-_IN_FULL = {
-    "im": "I am",
-    "ive": "I have",
-    "id": "I would",
-    "dont": "do not",
-    "cant": "cannot",
-    "isnt": "is not",
-    "names": "name is",
-}
 _OF_ONESELF = re.compile(r"(?i)\b(?:i|im|ive|my|me|we|our|this is)\b|\d|allerg|[我住搬]")
 _ASKS = "what|which|who|where|when|why|how|can|could|would|will|should|do|does|did|is|are|am"
 _SUPPOSES = (
@@ -52,6 +43,7 @@ _NOT_ASSERTED = re.compile(
     r"|in (?:my|the|this) (?:story|novel|game|dream))\b"
     r"|.{0,40}\b(?:said|says|thinks|claims|wrote)$)|如果|假如|假设|要是"
 )
+_QUESTION_ENDS = ("?", "？", "吗", "吗。")
 _OPENS_QUESTION = re.compile(
     r"(?i)(?:(?:wh(?:at|ich|o|ere|en|y)|how)(?: \w+){0,2} )?"
     r"(?:am|is|are|was|were|do|does|did|can|could|would|will|should) (?:i|you|we|my|our)\b"
@@ -78,18 +70,18 @@ def _before_question(sentence: str) -> str:
     for end, start in starts:
         if _OPENS_QUESTION.match(_LEAD_IN.sub("", sentence[start : start + 200])):
             return sentence[:end]
-    return sentence[: starts[-1][0]] if sentence.rstrip("!").endswith(("?", "？", "吗", "吗。")) else sentence
+    return sentence[: starts[-1][0]] if sentence.rstrip("!").endswith(_QUESTION_ENDS) else sentence
 
 
 def assertions(text: str) -> Iterator[str]:
     """The clauses of a user's own words that state something: no question, supposition or quotation."""
     for sentence in sentences(_QUOTED_SPEECH.sub("….", own_words(text))):
-        plain = " ".join(sentence.replace("’", "'").split())
+        plain = tidy(sentence)
         if not _OF_ONESELF.search(plain):  # Most sentences end here, which saves time.
             continue
-        plain = _SHORT_FORM.sub(lambda short: _IN_FULL[short[0].lower().replace("'", "")], plain)
+        plain = without_contractions(plain)
         clauses = [clause for clause in _CLAUSE_BREAK.split(plain) if clause]
-        asks = plain.endswith(("?", "？", "吗", "吗。"))
+        asks = plain.endswith(_QUESTION_ENDS)
         for position, clause in enumerate(clauses, 1):
             clause = _LEAD_IN.sub("", clause)
             if _NOT_ASSERTED.match(clause) or (asks and position == len(clauses)):

@@ -1,10 +1,14 @@
-"""What people commonly ask about someone, and the words in which they tell it."""
+"""Work out what an English question asks for, and which common traits a statement tells.
+
+A trait is something that people often ask of someone, such as a name, an age or a job.
+"""
 
 import re
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+from ctxviz.text import cues
 from ctxviz.text.grammar import AUXILIARY, FIRST_PERSON, any_of
 from ctxviz.text.lexicon import meaning_set, meanings
 from ctxviz.text.values import NUMBER
@@ -68,21 +72,11 @@ TRAITS = {
     "liking": _trait(_LIKING, _LIKING + " (?:am|is)_(?:really_)?into"),
     "allergy": _trait(_ALLERGY, _ALLERGY),
 }
-# In "my name is" and "my job is", the subject is still the user.
-TRAIT_WORDS = meaning_set(
-    """name first full real age home house flat address city hometown nationality job occupation profession
-    employer birthday bday date birth major degree allergy favourite favorite fave fav new current"""
-)
-
-_DENIAL = re.compile(
-    any_of(r"not(?!_(?:eat|drink)\b) never no_longer ha(?:ve|s)_no hates? dislikes? detests? loathes? least"),
-    re.I,
-)
 
 
 def is_denial(text: str) -> bool:
     """Whether it says "not". The "not" of "it is Max, not Rex" denies only Rex."""
-    return bool(_DENIAL.search(text.partition(", not ")[0]))
+    return bool(cues.STANDIN_DENIAL.search(text.partition(", not ")[0]))
 
 
 @lru_cache(maxsize=1024)
@@ -128,6 +122,29 @@ _ADVICE = re.compile(
 _ABOUT_RULES = re.compile(
     r"\b(?:can|could|may|should|must|how do) (?:i|we)\b(?! not)|\b(?:do|can|are) you\b|\bfor me\b", re.I
 )
+ASKS_ABOUT_ASSISTANT = re.compile(
+    "(?:who|what|how) are you(?: doing| today)?|what is your name|what can you do|what is up|how is it going"
+    "|are you (?:an? )?(?:real|human|ai|bot|robot|chatgpt|model)",
+    re.I,
+)
+ASKS_FOR_OVERVIEW = re.compile(
+    r"(?:.* )?about (?:me|myself)(?: so far)?|who (?:am i|i am)|me|what do you (?:know|remember)(?: so far)?"
+    r"|what (?:have|did) (?:i|we) (?:told you|tell you|said|say|talk(?:ed)? about|discuss(?:ed)?)"
+    r"(?: so far| earlier)?"
+    r"|summari[sz]e (?:our|this|the) (?:chat|conversation)",
+    re.I,
+)
+ASKS_FOR_MESSAGE = re.compile(
+    r"\b(first|last|previous) (?:message|question|thing i (?:said|told|asked|wrote|typed))"
+    r"|\bi (just) (?:say|said|ask|tell you$)|\bi (?:say|ask|tell you) (first|last)$",
+    re.I,
+)
+REFERS_BACK = re.compile(
+    r"\bstill (?:want|need|waiting for|prefer)\b(?! to\b)"
+    r"|\b(?:want|need|like|take|prefer|have)\b.{0,20}\b(?:the other(?! day)|the same|the usual)\b",
+    re.I,
+)
+ASKS_FOR_SEVERAL = re.compile(r"\b(?:what|which) (?:\w+ )?(?:do|am|are|can) |\bhow many\b|\bnames\b", re.I)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,7 @@
-"""The keys and values of the record.
+"""Read what a user says of themselves as the record's keys and values, by a few general patterns.
 
-One of several things of a kind carries itself in its key, as in "likes (jazz)", so it replaces no other.
+"I live in Oslo" is ("lives in", "Oslo"). Where a person can have several of a thing, the key names which,
+as in "likes (jazz)", so that one does not replace another.
 """
 
 import re
@@ -9,7 +10,7 @@ from functools import lru_cache
 
 from ctxviz.text.names import could_be_name, is_written_as_name
 from ctxviz.text.own_words import assertions
-from ctxviz.text.words import terms, word_set, words
+from ctxviz.text.words import has_word, terms, word_set, words
 
 Pairs = list[tuple[str, str]]
 
@@ -28,19 +29,19 @@ _CLAUSE_LIKE = re.compile(r"(?i)\b(?:i|it|you|your|we|they|he|she|is|are|was|tha
 _VAGUE = word_set("one ones idea sound look way thing things anything everything 什么")
 
 
-def one(key: str, text: str) -> Pairs:
+def entry(key: str, text: str) -> Pairs:
     """A key with the value that opens `text`, or nothing if there is none."""
     value = _COMMA.split(_VALUE_END.split(text)[0])[0].strip(' ,"“”')
-    return [(key, value)] if any(map(str.isalnum, value)) and len(value) <= LONGEST_VALUE else []
+    return [(key, value)] if has_word(value) and len(value) <= LONGEST_VALUE else []
 
 
-def add(kind: str, text: str) -> Pairs:
+def _add(kind: str, text: str) -> Pairs:
     """An entry for each thing listed. "Pecans, not walnuts" adds the first and erases the second."""
     wanted, *retracted = _RETRACTION.split(text, maxsplit=1)
-    return [(f"{kind} ({item})", item) for item in _items(wanted)] + erase(kind, "".join(retracted))
+    return [(f"{kind} ({item})", item) for item in _items(wanted)] + _erase(kind, "".join(retracted))
 
 
-def erase(kind: str, text: str) -> Pairs:
+def _erase(kind: str, text: str) -> Pairs:
     return [(f"{kind} ({item})", "") for item in _items(text)]
 
 
@@ -48,6 +49,11 @@ def label(key: str) -> str:
     """A key as the model reads it: "likes (jazz)" is "likes"."""
     listed = _LISTED_KEY.fullmatch(key)
     return listed[1] if listed else key
+
+
+def entry_line(key: str, value: str) -> str:
+    """An entry as the model reads it, such as "likes: jazz"."""
+    return f"{label(key)}: {value}"
 
 
 def identity(key: str) -> str:
@@ -115,30 +121,30 @@ def _read(clause: str, named: bool) -> Pairs:
 
 
 def _allergy(who: str, denied: str, text: str) -> Pairs:
-    return (erase if denied else add)(f"{who} allergic to".strip(), text)
+    return (_erase if denied else _add)(f"{who} allergic to".strip(), text)
 
 
 def _name(text: str) -> Pairs:
-    return one("name", text) if could_be_name(text.split()[0]) else []
+    return entry("name", text) if could_be_name(text.split()[0]) else []
 
 
 def _bare_name(clause: str) -> Pairs:
     found = _INTRODUCTION.match(clause)
     name = found[1] or found[2] if found else ""
     is_name = name and not name.isupper() and "'s" not in name and is_written_as_name(name.split()[0], clause)
-    return one("name", name) if is_name else []
+    return entry("name", name) if is_name else []
 
 
 def _job(role: str, place: str) -> Pairs:
-    return one("works as", role) + one("works at", place)
+    return entry("works as", role) + entry("works at", place)
 
 
 def _pets(text: str) -> Pairs:
-    return [pair for kind, name in _PET.findall(text) for pair in one(f"{kind.lower()}'s name", name)]
+    return [pair for kind, name in _PET.findall(text) for pair in entry(f"{kind.lower()}'s name", name)]
 
 
 def _wish(text: str) -> Pairs:
-    return [] if _NOT_A_WISH.issuperset(words(text)[:1]) or " other " in text else one("wants", text)
+    return [] if _NOT_A_WISH.issuperset(words(text)[:1]) or " other " in text else entry("wants", text)
 
 
 def _attribute(key: str, denied: str, text: str) -> Pairs:
@@ -147,9 +153,9 @@ def _attribute(key: str, denied: str, text: str) -> Pairs:
     if key.split()[-1].lower() in _NOT_A_KEY or not words(key.split()[-1]) or text.startswith("that "):
         return []
     if not denied:
-        return [] if key == "order" and text[:1].isdigit() else one(key, text)
+        return [] if key == "order" and text[:1].isdigit() else entry(key, text)
     if instead := re.search(r"(?i)(?:[,;] it(?:'s| is)| but) (.+)", text):
-        return one(key, instead[1])
+        return entry(key, instead[1])
     return [(key, "")] if "longer" in denied else []
 
 
@@ -161,32 +167,35 @@ _PATTERNS: list[tuple[str, Callable[..., Pairs]]] = [
     ),
     (rf"{_WHO}{_HAS}{_SEVERE}allerg\w+ to (.+)", _allergy),
     (rf"{_WHO}{_HAS}{_SEVERE}(?!no |any )(.{{1,60}}?) allerg(?:y|ies)", _allergy),
-    (rf"{_I}(?:cannot|do not) eat (.+)", lambda text: add("cannot eat", text)),
+    (rf"{_I}(?:cannot|do not) eat (.+)", lambda text: _add("cannot eat", text)),
     (r"(?:(?:you can )?call me|i go by|i am called) (\S+(?: \S+)?)$", _name),
     (rf"{_AM}(\d{{1,3}})(?: years? old|$)", lambda age: [("age", age)]),
-    (rf"(?:{_I}live|{_AM}(?:based|living)) (?:in|at) (.+)", lambda text: one("lives in", text)),
+    (rf"(?:{_I}live|{_AM}(?:based|living)) (?:in|at) (.+)", lambda text: entry("lives in", text)),
     (
         rf"{_I}(?:have )?(?:just )?moved(?: from .{{1,40}}?| back)? to (.+)",
-        lambda text: one("lives in", text),
+        lambda text: entry("lives in", text),
     ),
     (rf"{_NO_LONGER} live (?:in|at) ", lambda: [("lives in", "")]),
-    (rf"(?:{_AM}|{_I}come )from (.+)", lambda text: one("comes from", text)),
+    (rf"(?:{_AM}|{_I}come )from (.+)", lambda text: entry("comes from", text)),
     (rf"(?:{_I}work|{_AM}working) as (.+?)(?: (?:at|for) (.+))?$", _job),
     (rf"(?:{_I}work|{_AM}working) (?:at|for) (.+?)(?: as (.+))?$", lambda place, role: _job(role, place)),
     (rf"{_NO_LONGER} work (?:at|for) ", lambda: [("works at", "")]),
     (rf"{_NO_LONGER} work as ", lambda: [("works as", "")]),
     (rf"(?:{_I}(?:have|own|got|adopted)|my) (.+ (?:named|called) .+)", _pets),
-    (r"i (?:no longer (?:like|love|enjoy)|(?:have )?stopped liking) (.+)", lambda text: erase("likes", text)),
-    (rf"{_I}(?:do not (?:really )?(?:like|enjoy)|dislike|hate) (.+)", lambda text: add("dislikes", text)),
-    (rf"{_I}cannot stand (.+)", lambda text: add("dislikes", text)),
-    (rf"{_I}(?:like|love|enjoy|prefer|adore) (.+)", lambda text: add("likes", text)),
+    (
+        r"i (?:no longer (?:like|love|enjoy)|(?:have )?stopped liking) (.+)",
+        lambda text: _erase("likes", text),
+    ),
+    (rf"{_I}(?:do not (?:really )?(?:like|enjoy)|dislike|hate) (.+)", lambda text: _add("dislikes", text)),
+    (rf"{_I}cannot stand (.+)", lambda text: _add("dislikes", text)),
+    (rf"{_I}(?:like|love|enjoy|prefer|adore) (.+)", lambda text: _add("likes", text)),
     (rf"{_NO_LONGER} want ", lambda: [("wants", "")]),
     (rf"{_I}(?:want|would (?:like|love|prefer|rather have)) (.+)", _wish),
-    (rf"{_AM}(?:no longer|not(?= an? |.* any ?more| veg)) (.+)", lambda text: erase("is", text)),
+    (rf"{_AM}(?:no longer|not(?= an? |.* any ?more| veg)) (.+)", lambda text: _erase("is", text)),
     (
         rf"{_AM}(an? (?!bit|little|lot|big|huge)[\w -]+|vegan|vegetarian|pescatarian|diabetic|pregnant"
         r"|retired|married|left-handed|\w+[ -]intolerant)",
-        lambda text: add("is", text),
+        lambda text: _add("is", text),
     ),
     (
         r"(?:my|our) ([\w'-]+(?: [\w'-]+){0,3}?) (?:is|are|(?:has )?changed to) (?:now |actually |still )?"
@@ -194,10 +203,10 @@ _PATTERNS: list[tuple[str, Callable[..., Pairs]]] = [
         _attribute,
     ),
     (r"我(?:叫|的名字[是叫])(\S{1,8})$", _name),
-    (r"我?(?:现在)?(?:住在|搬到了?)(.+?)了?$", lambda text: one("lives in", text)),
+    (r"我?(?:现在)?(?:住在|搬到了?)(.+?)了?$", lambda text: entry("lives in", text)),
     (r"我()(不再)?对(.+?)(?<!不)过敏", _allergy),
-    (r"我不喜欢(.+)", lambda text: add("dislikes", text)),
-    (r"我[很也最]?喜欢(.+)", lambda text: add("likes", text)),
-    (r"我的(\w{1,8}?)(?<!不)[是叫](.+)", one),
+    (r"我不喜欢(.+)", lambda text: _add("dislikes", text)),
+    (r"我[很也最]?喜欢(.+)", lambda text: _add("likes", text)),
+    (r"我的(\w{1,8}?)(?<!不)[是叫](.+)", entry),
 ]
 _RULES = [(re.compile(pattern, re.IGNORECASE), read) for pattern, read in _PATTERNS]

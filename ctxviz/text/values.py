@@ -1,34 +1,37 @@
-"""The values in a sentence that are worth keeping exactly: dates, times, amounts, codes and names."""
+"""Find the dates, times, amounts, codes, places and names in a sentence."""
 
 import re
 from typing import NamedTuple
 
 from ctxviz.text.grammar import any_of
+from ctxviz.text.words import has_word, words
 
-_MONTH = (
+_MONTH_NAME = (
     "(?:January|February|March|April|(?-i:May)|June|July|August|September|October|November|December"
     "|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)"
 )
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
-_NUMBER = r"\d{1,12}(?:[.,]\d{1,6}){0,4}"
+_FIGURE = r"\d{1,12}(?:[.,]\d{1,6}){0,4}"
 _CAPITALIZED = r"[A-ZÀ-ÖØ-Þ][a-zß-öø-ž]{1,30}(?:[A-Z'-][A-Za-z][a-z]{1,20})?"
-_SHAPES = {
+_EXACT_SHAPES = {
     "address": r"[\w.+-]{1,64}@[\w-]{1,64}(?:\.[\w-]{1,64}){1,4}",
-    "date": rf"{_DAY} (?:of )?{_MONTH}(?:,? \d{{4}})?|{_MONTH} {_DAY}(?:,? \d{{4}})?|\d{{4}}-\d\d-\d\d"
-    r"|\d{1,2}/\d{1,2}/\d{2,4}|(?:\d{4}年)?\d{1,2}月\d{1,2}[日号]",
+    "date": rf"{_DAY} (?:of )?{_MONTH_NAME}(?:,? \d{{4}})?|{_MONTH_NAME} {_DAY}(?:,? \d{{4}})?"
+    r"|\d{4}-\d\d-\d\d|\d{1,2}/\d{1,2}/\d{2,4}|(?:\d{4}年)?\d{1,2}月\d{1,2}[日号]",
     "time": r"\d{1,2}(?:[:.]\d\d)? ?(?:[ap]m|o'clock)|\d{1,2}:\d\d",
     "weekday": "(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day",
-    "amount": rf"[$£€¥] ?{_NUMBER}k?|{_NUMBER} ?(?:dollars|euros|pounds|[€元])",
+    "amount": rf"[$£€¥] ?{_FIGURE}k?|{_FIGURE} ?(?:dollars|euros|pounds|[€元])",
     "code": r"\+?\d{2,5}(?:[ -]\d{3,6}){2,3}|\d{3}-\d{4}|(?=[a-z-]{1,12}\d)[a-z][a-z\d-]{1,30}[a-z\d]",
-    "number": _NUMBER,
+    "number": _FIGURE,
     "name": rf"(?-i:{_CAPITALIZED}(?: {_CAPITALIZED}){{0,2}})",
 }
 _VALUE = re.compile(
     "(?<![a-zß-ž0-9_/.@-])(?:"
-    + "|".join(f"(?P<{shape}>{pattern})" for shape, pattern in _SHAPES.items())
+    + "|".join(f"(?P<{shape}>{pattern})" for shape, pattern in _EXACT_SHAPES.items())
     + ")(?![a-zß-ž0-9_/@])",
     re.IGNORECASE,
 )
+_LABEL_BEFORE = re.compile(r"(?i)([^\W\d]{2,20}) #?$")
+_UNIT_AFTER = re.compile(r"(?i) ?%| [a-z]{2,20}")
 
 
 class Value(NamedTuple):
@@ -38,10 +41,10 @@ class Value(NamedTuple):
 
 
 def values(sentence: str) -> list[Value]:
-    """A capital that opens the sentence makes no name."""
+    """The values to keep exactly, in order. A capital that only opens the sentence makes no name."""
     found, at = [], 0
     while match := _VALUE.search(sentence, at):
-        opens = not any(map(str.isalnum, sentence[max(0, match.start() - 8) : match.start()]))
+        opens = not has_word(sentence[max(0, match.start() - 8) : match.start()])
         if match.lastgroup == "name" and opens:
             at = match.start() + len(match[0].split()[0])
         else:
@@ -50,6 +53,20 @@ def values(sentence: str) -> list[Value]:
     return found
 
 
+def in_context(value: Value, sentence: str) -> str:
+    """A short number could be anything, so it needs the word beside it: "locker 417", "6 people"."""
+    if value.shape != "number" or len(value.text) > 6:
+        return value.text
+    unit = _UNIT_AFTER.match(sentence, value.start + len(value.text))
+    before = _LABEL_BEFORE.search(sentence[max(0, value.start - 24) : value.start])
+    if unit and (words(unit[0]) or "%" in unit[0]):
+        return value.text + unit[0]
+    if before and words(before[1]):
+        return before[0] + value.text
+    return value.text if len(value.text) >= 3 else ""
+
+
+# Looser patterns, which also take numbers in words. They tell whether a sentence could be an answer.
 _NUMBER_WORD = any_of(
     """zero one two three four five six seven eight nine ten eleven twelve
     (?:thir|four|fif|six|seven|eigh|nine)teen twenty thirty forty fifty sixty seventy eighty ninety
@@ -62,6 +79,7 @@ MONTH = any_of(
     sept?(?:ember)? oct(?:ober)? nov(?:ember)? dec(?:ember)?"""
 )
 CLOCK = r"(?:\b\d{1,2}(?:[:.]\d\d)? ?[ap]\.?m\b|\b\d{1,2}:\d\d\b|\bnoon\b|\bmidnight\b)"
+DATE = rf"(?:\b{_DAY} (?:of )?{MONTH}|{MONTH} {_DAY}\b)"
 _PERIOD = any_of(
     """(?:minute|hour|day|week|weekend|month|year|morning|afternoon|evening|night)s?
     spring summer autumn winter"""
@@ -76,4 +94,4 @@ _PATTERNS = {
     "place": rf"\b(?:in|at|on|to|from|for|near|under|behind|beside|by|inside) {_NOT_A_TIME}"
     rf"| {_NOT_A_TIME}(?-i:[A-Z]\w)|\b(?:address|street|road|\w+stairs)\b",
 }
-SHAPES = {name: re.compile(pattern, re.I) for name, pattern in _PATTERNS.items()}
+ANSWER_SHAPES = {name: re.compile(pattern, re.I) for name, pattern in _PATTERNS.items()}

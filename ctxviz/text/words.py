@@ -38,10 +38,11 @@ _IRREGULAR = dict(
     )
 )
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-_LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
+# Scripts that are searched by pairs of characters, as spaces do not mark their words.
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+_LETTER = rf"[[\p{{L}}\p{{N}}]--[{UNSPACED}]]"
 _WORD = regex.compile(
-    rf"(?V1)((?:[[{_UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}*+)++)|({_LETTER}(?:{_LETTER}|\p{{M}}|'(?={_LETTER}))*+)"
+    rf"(?V1)((?:[[{UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}*+)++)|({_LETTER}(?:{_LETTER}|\p{{M}}|'(?={_LETTER}))*+)"
 )
 _ASCII_WORD = regex.compile(r"[a-z0-9]++(?:'[a-z0-9]++)*+")
 _CHARACTER = regex.compile(r"\P{M}\p{M}*+")
@@ -117,6 +118,18 @@ def sentences(text: str) -> list[str]:
         start = end.end()
     found.append(text[start:].strip())
     return [sentence for sentence in found if sentence]
+
+
+def is_question(sentence: str) -> bool:
+    return sentence.endswith(("?", "？"))
+
+
+def has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
+def has_word(text: str) -> bool:
+    return any(map(str.isalnum, text))
 
 
 def _is_abbreviation(text: str, end: int) -> bool:

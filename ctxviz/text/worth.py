@@ -1,13 +1,19 @@
-"""What one sentence is worth to a summary. The cues are English and Chinese; the rest suits any language."""
+"""Weigh a sentence for a summary: names, numbers, rules and corrections count, and pleasantries do not.
+
+The cues are English and Chinese. The rest suits any language.
+"""
 
 import re
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from ctxviz.text import cues
+from ctxviz.text.sections import split
 from ctxviz.text.statements import identity, statements
-from ctxviz.text.words import stems, terms, word_set, words
+from ctxviz.text.words import is_question, stems, terms, word_set, words
 
+LINE_LENGTH = 200  # A sentence of more characters is taken clause by clause.
 NUMBER, NAME, PAIR, ORDINARY, ASKED, LIGHT = 4.0, 3.5, 2.0, 1.0, 0.4, 0.0
 VITAL, PERSONAL, CORRECTED, DECIDED = 48.0, 20.0, 8.0, 4.0
 
@@ -44,31 +50,9 @@ _HAS_NUMBER = re.compile(
     r"\d|[一二两三四五六七八九十百千万][个位人点月日号天年岁元块]|[周期][一二三四五六日天]"
 )
 _CAPITALIZED = re.compile(r"(?<=[^\w'’])(?![a-z])[^\W\d_]\w*+")
+_BULLET = re.compile(r"(?:[-*•>]+|#{1,6}|\d{1,2}[.)])\s+")
+_CLAUSE_END = re.compile(r"(?<=[,;])\s+|(?<=[，；])")
 _QUALIFIES = re.compile(r"(?i)\b(?:if|unless|when|at|in|on|per|my|every|each)\b")
-_DENIAL = re.compile(r"(?i)\b(?:no|not|never|without|cannot)\b|n['’]t\b|[不没别]")
-_VITAL = re.compile(
-    r"(?i)allerg|intoleran|anaphyla|diabet|c(?:o?)eliac|pregnan|epilep|asthma|wheelchair|medication"
-    r"|(?:^|[,:;] |\b(?:please|and|but|you|we) )(?:never(?! mind)|always|avoid|(?:do not|don['’]?t)"
-    r"(?! (?:worry|know|think|need|have|want|care|mind)))\b(?=.*\w)"
-    r"|\b(?:must|mustn['’]t|should(?: not| never|n['’]t)|(?:can['’]?t|cannot) (?:eat|drink|have)|forbidden"
-    r"|not allowed|under no|make sure|remember (?:that|to|my)|important:|rule(?::| is))"
-    r"|过敏|過敏|不要|不能|必须|禁止|千万|务必|记住|アレルギー"
-)
-_PERSONAL = re.compile(
-    r"(?i)\b(?:i|we) (?:\w+ )?(?:prefer|can['’]?t stand)\b|\b(?:deadline|budget|password|decided|agreed)\b"
-    r"|预算|截止|决定|密码"
-)
-_DECIDED = re.compile(
-    r"(?i)\b(?:let['’]s (?:use|go with)|go(?:ing)? with|(?:we|i)(?:['’]ll| will) (?:use|take)|chose|decision"
-    r"|settled on|at (?:most|least)|no (?:more|later) than|only|the (?:cause|fix) (?:is|was))\b"
-    r"|选择|最多|至少"
-)
-_CORRECTS = re.compile(
-    r"(?i)^(?:no|nope|wait|sorry|oops)\b[,.!:]? ?\w|\b(?:actually|instead|correction|no longer|any ?more"
-    r"|i meant?|scratch that|second thoughts?|make (?:it|that)|changed?|moved?|switch(?:ed)?|rescheduled?"
-    r"|postponed?|updated?|cancel(?:l?ed)?|(?:is|are) now|my mistake|was wrong)\b|, not \w"
-    r"|其实|改|不对|搬|不再|更正"
-)
 
 
 class Worth(NamedTuple):
@@ -96,29 +80,47 @@ def weigh(text: str) -> Worth:
     weights |= {
         f"{a} {b}": PAIR for a, b in pairwise(said) if NUMBER in (weights[a], weights[b]) and {a, b} <= values
     }
-    if text.endswith(("?", "？")):  # A question tells less than a statement, apart from what it names.
+    if is_question(text):  # A question tells less than a statement, apart from what it names.
         weights |= dict.fromkeys(topic, ASKED)
     keys = frozenset(identity(key) for key, _ in statements(text)) - {"wants"}
-    corrects = bool(_CORRECTS.search(text))
+    corrects = bool(cues.SUMMARY_CORRECTS.search(text))
     lasting = 0.0
-    if _VITAL.search(text):
-        lasting = DECIDED if text.endswith(("?", "？")) and not keys else VITAL
-    elif keys or _PERSONAL.search(text):
+    if cues.SUMMARY_VITAL.search(text):
+        lasting = DECIDED if is_question(text) and not keys else VITAL
+    elif keys or cues.SUMMARY_PERSONAL.search(text):
         lasting = PERSONAL
     elif corrects and values:
         lasting = CORRECTED
-    elif corrects or _DECIDED.search(text):
+    elif corrects or cues.SUMMARY_DECIDED.search(text):
         lasting = DECIDED
     telling = {term: weight for term, weight in weights.items() if weight}
     return Worth(telling, values, topic, lasting, keys, corrects)
 
 
-def is_pleasantry(clause: str) -> bool:
+def quotable(sentence: str) -> list[str]:
+    """What a summary may quote of a sentence: all but the pleasantries at its ends, in parts if long."""
+    if bullet := _BULLET.match(sentence):
+        sentence = sentence[bullet.end() :]
+    sentence = " ".join(sentence.split())
+    if len(sentence) > LINE_LENGTH:
+        return split(sentence, LINE_LENGTH)
+    edges = [0, *(edge.end() for edge in _CLAUSE_END.finditer(sentence)), len(sentence)]
+    while len(edges) > 2 and _is_pleasantry(sentence[edges[0] : edges[1]]):
+        del edges[0]
+    while len(edges) > 2 and _is_pleasantry(sentence[edges[-2] : edges[-1]]):
+        del edges[-1]
+    return [sentence[edges[0] : edges[-1]].rstrip(" ,;，；") or sentence]
+
+
+def _is_pleasantry(clause: str) -> bool:
     """Whether a clause, such as "sounds good", can go without changing what its sentence says."""
     found = words(clause)
     plain = bool(found) or clause.lower().strip(" ,.!?") in ("please", "so", "also", "and")
     return (
-        plain and _PLEASANT.issuperset(found) and not _DENIAL.search(clause) and not _QUALIFIES.search(clause)
+        plain
+        and _PLEASANT.issuperset(found)
+        and not cues.SUMMARY_DENIAL.search(clause)
+        and not _QUALIFIES.search(clause)
     )
 
 

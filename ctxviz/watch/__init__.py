@@ -1,8 +1,7 @@
 """Whether a detail is in a request. Recall is scored on the request, never on the reply."""
 
 from ctxviz.text.corrections import Correction
-from ctxviz.text.matching import MAX_WATCHED, checked_detail, with_detail
-from ctxviz.watch.details import suggest
+from ctxviz.watch.details import MAX_WATCHED, checked_detail, suggest, with_detail
 from ctxviz.watch.sightings import Place
 from ctxviz.watch.status import Status, Watch, check, when
 

@@ -8,7 +8,7 @@ from ctxviz.chat import RecordEntry
 from ctxviz.engine import Replay, Request, Setup
 from ctxviz.policy import PRESETS
 from ctxviz.text.matching import MAX_DETAIL_CHARACTERS, Matcher
-from ctxviz.text.statements import label
+from ctxviz.text.statements import entry_line
 from ctxviz.text.words import sentences
 from ctxviz.watch.status import Status, watch_of
 
@@ -75,7 +75,7 @@ def _entries(replay: Replay, source: int, wanted: str) -> tuple[RecordEntry, ...
     """An entry to type in, unless the record finds the detail by itself. It quotes the whole sentence."""
     message, matcher = replay.chat.messages[source], Matcher(wanted)
     found = (entry for entry in replay.record_changes(source + 1) if entry.source == source)
-    lines = [f"{label(entry.key)}: {entry.value}" for entry in (*found, *replay.setup.record)]
+    lines = [entry_line(entry.key, entry.value) for entry in (*found, *replay.setup.record)]
     if not replay.setup.policy.record and matcher.recorded_in("\n".join(lines), may_deny=True):
         return ()
     short = (each for each in sentences(message.text) if len(each) <= MAX_DETAIL_CHARACTERS)

@@ -1,31 +1,46 @@
-"""Details worth watching, in the user's own words: constraints, names, numbers and dates."""
+"""Choose the details to watch: check one that is typed, and suggest some from the user's own words."""
 
-import re
 from collections.abc import Iterator, Sequence
 
-from ctxviz.chat import Chat
+from ctxviz.chat import Chat, clean, excerpt
+from ctxviz.errors import InputError
+from ctxviz.text import cues
 from ctxviz.text.corrections import Corrections
-from ctxviz.text.matching import Matcher, fold
+from ctxviz.text.matching import MAX_DETAIL_CHARACTERS, Matcher, fold, pieces
 from ctxviz.text.own_words import LONGEST_TYPED, own_words, without_questions
 from ctxviz.text.statements import label, statements
-from ctxviz.text.values import Value, values
-from ctxviz.text.words import sentences, words
+from ctxviz.text.values import in_context, values
+from ctxviz.text.words import is_question, sentences, words
 
+MAX_WATCHED = 20
 MOST_TURNS_READ = 400
 _LONGEST = 60  # characters
 
-_CONSTRAINT = re.compile(
-    r"(?i)\b(?:allergic to|must(?: not|n['’]t)?|never|always"
-    r"|(?:can ?not|can['’]t) (?:eat|have|use|do|go|exceed)"
-    r"|(?<!\bi )(?<!\bwe )(?<!\byou )(?<!\bthey )(?:do not|don['’]t)"
-    r"|no (?:more|later|less) than|at (?:most|least)|avoid)"
-    r"(?: (?!(?:and|but|or|so|because|if|when|unless|since|which|as)\b)"
-    r"(?:[^\s,;:!?()]|[,:](?=\d)){1,40}){1,6}"
-)
-_PERSONAL = re.compile(r"(?i)\b(?:i|my|we|our|please|(?:can|could|will|would) you)\b|我")
-_LABEL_BEFORE = re.compile(r"(?i)([^\W\d]{2,20}) #?$")
-_UNIT_AFTER = re.compile(r"(?i) ?%| [a-z]{2,20}")
 _RANKS = {"address": 1, "code": 2, "amount": 2, "date": 2, "number": 2, "time": 3, "name": 3, "weekday": 4}
+
+
+def checked_detail(text: str) -> str:
+    detail = " ".join(clean(text).split())
+    if len(detail) > MAX_DETAIL_CHARACTERS:
+        raise InputError(
+            f"That detail has {len(detail):,} characters, and the limit is {MAX_DETAIL_CHARACTERS}. "
+            "Watch the few words of it that matter."
+        )
+    if not pieces(detail):
+        raise InputError("A detail needs a word or a number in it. Type some words from the chat.")
+    return detail
+
+
+def with_detail(watched: Sequence[str], text: str) -> tuple[str, ...]:
+    """The watched details with one more, unless it is among them already."""
+    detail = checked_detail(text)
+    if any(pieces(fold(detail)) == pieces(fold(other)) for other in watched):
+        return tuple(watched)
+    if len(watched) >= MAX_WATCHED:
+        raise InputError(
+            f"“{excerpt(detail)}” was not added: the limit is {MAX_WATCHED} details. Remove one first."
+        )
+    return (*watched, detail)
 
 
 def suggest(chat: Chat, watched: Sequence[str] = (), limit: int = 6) -> list[str]:
@@ -59,10 +74,10 @@ def _candidates(text: str) -> Iterator[tuple[int, str, str]]:
     """A rank, the words to watch, and the bare value in them."""
     for sentence in sentences(text):
         # What a question names is seldom worth keeping, unless it is about the user or is a request.
-        asks = 3 * sentence.endswith(("?", "？"))
-        if asks and not _PERSONAL.search(sentence):
+        asks = 3 * is_question(sentence)
+        if asks and not cues.WATCH_PERSONAL.search(sentence):
             continue
-        for match in _CONSTRAINT.finditer(without_questions(sentence)):
+        for match in cues.WATCH_CONSTRAINT.finditer(without_questions(sentence)):
             if len(words(rule := _trimmed(match[0]))) > 1:
                 yield 0, rule, rule
         found = values(sentence)
@@ -70,21 +85,8 @@ def _candidates(text: str) -> Iterator[tuple[int, str, str]]:
             if value and len(value.split()) <= 9 and not (value.isdigit() and found):
                 yield (3 if label(key) in ("likes", "dislikes", "wants") else 1), value, value
         for each in found:
-            if phrase := _in_context(each, sentence):
+            if phrase := in_context(each, sentence):
                 yield _RANKS[each.shape] + asks, phrase, each.text
-
-
-def _in_context(value: Value, sentence: str) -> str:
-    """A short number could be anything, so it needs the word beside it: "locker 417", "6 people"."""
-    if value.shape != "number" or len(value.text) > 6:
-        return value.text
-    unit = _UNIT_AFTER.match(sentence, value.start + len(value.text))
-    before = _LABEL_BEFORE.search(sentence[max(0, value.start - 24) : value.start])
-    if unit and (words(unit[0]) or "%" in unit[0]):
-        return value.text + unit[0]
-    if before and words(before[1]):
-        return before[0] + value.text
-    return value.text if len(value.text) >= 3 else ""
 
 
 def _trimmed(phrase: str) -> str:

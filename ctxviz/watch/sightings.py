@@ -1,4 +1,4 @@
-"""Where a text stands in a chat, and which part of a request carries it."""
+"""Find the messages that hold a detail, and the part of a request that carries it."""
 
 import sys
 from bisect import bisect_left
@@ -94,7 +94,7 @@ class Sightings:
         return None
 
     def correction(self, corrections: Sequence[Correction], end: int) -> Correction | None:
-        """The newest before `end` with this text as its old or new value, followed through later ones."""
+        """The last correction before `end` from or to this text. If A became B and then C, it is A to C."""
         for each in corrections[self._corrections_read :]:
             last = self._changes[-1] if self._changes else None
             if self._is_value(each.new, each.new_at):

@@ -10,7 +10,8 @@ from ctxviz.chat import Chat, excerpt
 from ctxviz.engine import Replay, Request
 from ctxviz.engine.reasons import cut_cause
 from ctxviz.text.corrections import Correction, Corrections
-from ctxviz.text.matching import MAX_WATCHED, Matcher
+from ctxviz.text.matching import Matcher
+from ctxviz.watch.details import MAX_WATCHED
 from ctxviz.watch.sightings import Place, Sightings
 
 _MOST_TEXTS = 5 * MAX_WATCHED
@@ -97,7 +98,7 @@ _watches: WeakKeyDictionary[object, Watch] = WeakKeyDictionary()
 
 
 def watch_of(replay: Replay) -> Watch:
-    """One for as long as a replay only grows, so a new turn is all that is read. It goes with the replay."""
+    """The same Watch for as long as a replay only grows, so that only its new turns are read."""
     return _watches.setdefault(replay.lineage, Watch())
 
 
