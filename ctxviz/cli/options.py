@@ -2,11 +2,12 @@
 
 import argparse
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from ctxviz.chat import plural
 from ctxviz.errors import InputError
-from ctxviz.files import Loaded, load
+from ctxviz.files import ListedChat, Loaded
 from ctxviz.providers import catalog
 from ctxviz.providers.models import ESTIMATE, TOKENIZERS
 from ctxviz.scenario import Scenario, saved
@@ -31,7 +32,9 @@ def add_chat_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def open_scenario(arguments: argparse.Namespace) -> tuple[Scenario, Loaded]:
-    loaded = saved.load_chat(Path(arguments.file)) or load(arguments.file)
+    loaded = saved.read(Path(arguments.file))
+    if isinstance(loaded, Scenario):
+        loaded = _chat_of(loaded)
     if not 1 <= arguments.chat <= len(loaded.chats):
         chats = plural(len(loaded.chats), "chat")
         raise InputError(f"There is no chat {arguments.chat}: the file has {chats}, counted from 1.")
@@ -44,6 +47,13 @@ def open_scenario(arguments: argparse.Namespace) -> tuple[Scenario, Loaded]:
 
 def warn(notice: str) -> None:
     print(f"ctxviz: {printable(notice)}", file=sys.stderr)
+
+
+def _chat_of(scenario: Scenario) -> Loaded:
+    chat = replace(scenario.chat, model=scenario.model)
+    listed = ListedChat(chat.title, len(chat.messages), sum(len(message.text) for message in chat.messages))
+    notice = "Only the scenario's chat and model are read. Set the policy, window and reserve with flags."
+    return Loaded("ctxviz scenario", (chat,), (listed,), (notice,))
 
 
 def _model_and_window(chosen: str | None, in_file: str, window: int | None) -> tuple[str, int]:

@@ -1,4 +1,4 @@
-"""What opening a file gives, and the collector that the readers fill."""
+"""`Loaded` is what opening a file gives. Readers add chats and notices to a `Reading`, which becomes one."""
 
 from __future__ import annotations
 

@@ -1,104 +1,123 @@
-"""From a file's bytes, or pasted text, to the reader for it."""
+"""Open a file or pasted text: find its format in `formats.FORMATS`, and have that reader read it."""
 
 import os
 import re
-from pathlib import Path
+from typing import Any
 
-from ctxviz.chat import clean, excerpt
+from ctxviz.chat import Json, clean, excerpt
 from ctxviz.errors import InputError
-from ctxviz.files import archives, documents, limits, records
-from ctxviz.files.decoding import decode
+from ctxviz.files import bodies, formats, json_text, limits, message_lists, unpacking
 from ctxviz.files.loaded import Loaded, Reading
-from ctxviz.files.readers import chatgpt, claude_export, delimited, transcript
+from ctxviz.files.readers.csv_table import header_of
 
-READABLE = (
-    "ctxviz reads OpenAI, Anthropic and Gemini requests or message lists, ChatGPT and Claude exports, "
-    "Claude Code and Codex logs, LangChain messages, OpenTelemetry spans, ShareGPT, a CSV with role and "
-    "content columns, and transcripts with lines such as “User: Hello”."
-)
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-_OPENING_FENCE = re.compile(r"\s*+```\w*+\s*?\n")
+_WRAPPER_DEPTH = 3
 
 
-class UnknownShape(InputError):
-    """Readable, but not a chat. In a ZIP such a file is passed over."""
+class _NotAChat(InputError):
+    """Readable, but in no known format. In a ZIP such a file is passed over."""
 
 
 def load(source: bytes | str | os.PathLike[str], *, max_bytes: int = limits.MAX_BYTES) -> Loaded:
     """Open a file, given its content as bytes or its path. Bad input raises InputError."""
-    reading = Reading()
-    data = source if isinstance(source, bytes) else _read_file(Path(source), max_bytes)
-    limits.check_bytes(len(data), max_bytes)
-    if archives.is_zip(data):
-        _read_zip(data, max_bytes, reading)
-    else:
-        text = decode(archives.gunzip(data, max_bytes) if archives.is_gzip(data) else data, reading)
-        del data  # a large file read from a path is then held only once
-        _read_text(text, reading)
-    return reading.finish()
+    return read_chats(unpacking.unpack(source, max_bytes))
 
 
 def load_text(text: str) -> Loaded:
     """Open pasted text, in any format that a file may have."""
-    limits.check_bytes(len(text), limits.MAX_BYTES, "The text")
-    reading = Reading()
-    _read_text(clean(text), reading)
-    return reading.finish()
+    return read_chats(unpacking.unpack_pasted(text))
 
 
-def _read_file(path: Path, max_bytes: int) -> bytes:
-    try:
-        limits.check_bytes(path.stat().st_size, max_bytes)
-        with path.open("rb") as file:  # a pipe has no size, so it is read only to just past the limit
-            return file.read() if path.is_file() else file.read(max_bytes + 1)
-    except OSError as error:
-        raise InputError(
-            f"Cannot open {excerpt(str(path), 200)}: {error.strerror}. Give the path of a file."
-        ) from None
-
-
-def _read_zip(data: bytes, max_bytes: int, reading: Reading) -> None:
-    for name, content in archives.members(data, max_bytes, reading):
+def read_chats(unpacked: unpacking.Unpacked) -> Loaded:
+    reading = unpacked.reading
+    if unpacked.members is None:
+        _read_text(unpacked.text, reading)
+        return reading.finish()
+    for name, content in unpacked.members:
         try:
-            _read_text(decode(content, reading), reading)
-        except UnknownShape:
-            reading.skip(*archives.OTHER_FILES)
+            _read_text(unpacking.unfenced(unpacking.decode(content, reading)), reading)
+        except _NotAChat:
+            reading.skip(*unpacking.OTHER_FILES)
         except limits.TooLarge:
             raise
         except InputError as error:
             reading.fail(excerpt(clean(name), 100), str(error))
-    reading.prefer({chatgpt.NAME, claude_export.NAME})
+    reading.prefer({each.export for each in formats.json_formats() if each.export})
+    return reading.finish()
 
 
 def _read_text(text: str, reading: Reading) -> None:
-    text = text.removeprefix("\ufeff")
     if not text or text.isspace():
-        raise UnknownShape(
+        raise _NotAChat(
             "There is nothing to read: it is empty. Open a file, or paste text, that holds a chat."
         )
-    if (
-        (fence := _OPENING_FENCE.match(text))
-        and text.count("```", fence.end()) % 2
-        and text.rstrip().endswith("\n```")
-    ):
-        text = "\n" * fence[0].count("\n") + text[fence.end() :].rstrip().removesuffix(
-            "```"
-        )  # copied from a chat window
-    try:
-        if documents.looks_like_json(text):
-            values = documents.parse(text, reading)
-            if not records.read(values, reading):
-                raise UnknownShape(f"Found JSON with no chat in it: {records.describe(values)}. {READABLE}")
+    if json_text.looks_like_json(text):
+        try:
+            values = json_text.parse(text, reading)
+            if _read_json(values, reading):
+                return
+        except RecursionError:
+            raise InputError(limits.TOO_DEEP) from None
+        found = f"JSON with no chat in it: {json_text.describe(values)}"
+    else:
+        text = _TERMINAL_CODE.sub("", text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n"))
+        if any(each.read(text, reading) for each in formats.text_formats()):
             return
-    except RecursionError:
-        raise InputError(limits.TOO_DEEP) from None
-    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    text = _TERMINAL_CODE.sub("", text)
-    if not delimited.read(text, reading) and not transcript.read(text, reading):
-        header = delimited.header_of(text)
-        found = (
-            f"a table with the columns {header}"
-            if header
-            else f"text with no speakers (“{excerpt(text.lstrip(), 40)}”)"
-        )
-        raise UnknownShape(f"Found {found}. {READABLE}")
+        if header := header_of(text):
+            found = f"a table with the columns {header}"
+        else:
+            found = f"text with no speakers (“{excerpt(text.lstrip(), 40)}”)"
+    raise _NotAChat(f"Found {found}. {formats.what_is_read()}")
+
+
+def _read_json(values: list[Any], reading: Reading, depth: int = 0) -> bool:
+    """False if no reader knows this shape."""
+    if len(values) == 1 and isinstance(values[0], list) and message_lists.as_item(values[0]) is values[0]:
+        values = values[0]
+    limits.check_count(len(values), limits.MAX_FILE_MESSAGES, "records")
+    records = _records(values)
+    if _holds_chats(records) and _read_inside(records[0], reading, depth):
+        return True
+    for each in formats.json_formats():
+        if any(map(each.matches, records[: each.sample])):
+            each.read(records, reading)
+            strays = sum(not isinstance(value, dict | list) for value in values)
+            reading.skip("value", "where a record was expected", strays)
+            return True
+    return len(records) == 1 and _read_inside(records[0], reading, depth)
+
+
+def _records(values: list[Any]) -> list[Json]:
+    records: list[Json] = []
+    for value in map(message_lists.as_item, values):
+        if isinstance(value, dict):
+            records.append(value)
+        elif message_lists.is_list(value):
+            records.append({"messages": value})
+        elif isinstance(value, list):
+            records += (item for item in value if isinstance(item, dict))
+    return records
+
+
+def _holds_chats(records: list[Json]) -> bool:
+    """One object that maps ids to chats, such as {"a": {"messages": [...]}, "b": {"messages": [...]}}."""
+    values = list(records[0].values()) if len(records) == 1 else []
+    return len(values) > 1 and all(
+        isinstance(v, dict) and bodies.holds_messages(v) and v.keys() == values[0].keys() for v in values
+    )
+
+
+def _read_inside(record: Json, reading: Reading, depth: int) -> bool:
+    """Chats under a key of their own, as in {"data": [...]}, or each under its id."""
+    if depth == _WRAPPER_DEPTH:
+        return False
+    lists_by_id = [
+        {"title": key, "messages": value} for key, value in record.items() if message_lists.is_list(value)
+    ]
+    if len(lists_by_id) > 1:
+        return _read_json(lists_by_id, reading, depth + 1)
+    by_id = [{"title": key} | value for key, value in record.items() if isinstance(value, dict)]
+    inner = [value for value in record.values() if isinstance(value, list)][:20]
+    return any(_read_json([value], reading, depth + 1) for value in inner) or (
+        bool(by_id) and _read_json(by_id, reading, depth + 1)
+    )

@@ -1,4 +1,4 @@
-"""Which role a speaker's label stands for."""
+"""Work out the role that a speaker's label stands for, such as “Customer” or “Claude”."""
 
 import re
 import unicodedata

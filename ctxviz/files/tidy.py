@@ -1,13 +1,13 @@
-"""The rules that hold for a chat from any file."""
+"""Clean a chat from any file: drop empty messages, set thinking apart, and pair results with calls."""
 
 from collections import OrderedDict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
 
 from ctxviz.chat import Message
-from ctxviz.files.encoded import without_data
-from ctxviz.files.values import join
+from ctxviz.files.attachments import without_data
+from ctxviz.files.json_values import join
 
 
 def tidy(messages: Iterable[Message]) -> tuple[Message, ...]:
@@ -34,36 +34,6 @@ def tidy(messages: Iterable[Message]) -> tuple[Message, ...]:
         elif message.text or message.attachments or message.reasoning or message.usage:
             groups.append([message])
     return tuple(message for group in groups for message in group)
-
-
-def one_reply(pieces: Sequence[Message]) -> Message:
-    """Join a reply that a log wrote in pieces. Each piece may repeat the bill, so the last one holds."""
-    if len(pieces) == 1:
-        return pieces[0]
-    return Message(
-        "assistant",
-        join(*(piece.text for piece in pieces)),
-        calls=tuple(call for piece in pieces for call in piece.calls),
-        reasoning=join(*(piece.reasoning for piece in pieces)),
-        attachments=tuple(item for piece in pieces for item in piece.attachments),
-        time=next((piece.time for piece in pieces if piece.time is not None), None),
-        usage=next((piece.usage for piece in reversed(pieces) if piece.usage), None),
-    )
-
-
-def continues(before: Message, piece: Message) -> bool:
-    """Reasoning, a text and calls make one reply. A second text right after the first is another."""
-    return before.role == piece.role == "assistant" and not (before.text and piece.text)
-
-
-def join_replies(messages: Iterable[Message]) -> list[Message]:
-    groups: list[list[Message]] = []
-    for message in messages:
-        if groups and continues(groups[-1][-1], message):
-            groups[-1].append(message)
-        else:
-            groups.append([message])
-    return [one_reply(group) for group in groups]
 
 
 def _call_answered(result: Message, unanswered: dict[str, str]) -> str:

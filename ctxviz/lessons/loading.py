@@ -9,8 +9,8 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from ctxviz.errors import InputError
-from ctxviz.files.decoding import decode
 from ctxviz.files.loaded import Reading
+from ctxviz.files.unpacking import decode
 from ctxviz.lessons.lesson import Lesson
 
 SHIPPED = Path(__file__).parent.parent / "data" / "lessons"

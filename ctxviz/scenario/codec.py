@@ -1,4 +1,4 @@
-"""A scenario as versioned JSON. docs/saving.md describes the format.
+"""A scenario as versioned JSON. docs/contributing/storage.md describes the format.
 
 A document lists only what differs from its base: the example that it names, or else an empty scenario.
 """
@@ -11,17 +11,10 @@ from typing import Any
 
 from ctxviz.chat import Json, Message, clean
 from ctxviz.policy import SETTINGS
-from ctxviz.scenario import examples
-from ctxviz.scenario.value import Scenario
-
-MARK = "ctxviz_scenario"
-VERSION = 1
+from ctxviz.scenario.examples import base_of
+from ctxviz.scenario.value import MARK, VERSION, Scenario
 
 _ALIGNED_MESSAGES = 300  # aligning is quadratic, and no example is this long
-
-
-def base_of(example: str) -> Scenario:
-    return examples.example(example) if example else Scenario()
 
 
 def encode(scenario: Scenario) -> str:
@@ -44,11 +37,11 @@ def encode_whole(scenario: Scenario) -> str:
 
 def decode(text: str, changes: Sequence[str] = ()) -> Scenario:
     """The one way in, with any later lines from `encode_change`. Anything wrong raises InputError."""
-    from ctxviz.scenario import decoding  # pydantic is kept off the first paint
+    from ctxviz.scenario import validation  # pydantic is kept off the first paint
 
-    scenario = decoding.read(text)
+    scenario = validation.read(text)
     for change in changes:
-        scenario = decoding.read(change, scenario)
+        scenario = validation.read(change, scenario)
     return scenario
 
 

@@ -41,3 +41,8 @@ def example(name: str) -> Scenario:
 def small_talk() -> tuple[tuple[Message, Message], ...]:
     turns = json.loads((_DATA / "small_talk.json").read_text("utf-8"))
     return tuple((Message("user", said), Message("assistant", reply)) for said, reply in turns)
+
+
+def base_of(name: str) -> Scenario:
+    """What a saved document lists its changes to: the example that it names, or an empty scenario."""
+    return example(name) if name else Scenario()

@@ -10,6 +10,10 @@ from ctxviz.engine.request import check_window
 from ctxviz.policy import Policy
 from ctxviz.providers.models import ESTIMATE, Prices
 
+# A saved scenario is a JSON object with the key MARK, whose value is the version of its format.
+MARK = "ctxviz_scenario"
+VERSION = 1
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Scenario:

@@ -5,7 +5,7 @@ import pytest
 from benchmarks import logs
 from ctxviz.chat import Usage
 from ctxviz.files import load
-from ctxviz.files.values import usage_of
+from ctxviz.providers.usage import usage_of
 from tests.files.common import assistant, lines, said, user
 
 CHAT = [user("q1"), assistant("a1"), user("q2"), assistant("a2"), user("q3")]

@@ -1,3 +1,4 @@
+import gzip
 import json
 import subprocess
 import sys
@@ -129,14 +130,26 @@ def test_a_file_opens_as_an_editor_saves_it(encoding):
     assert saved.read(resaved.replace("\n", "\r\n").encode(encoding)) == VERSION_1
 
 
-def test_a_scenario_opens_when_pasted_in_a_fence():
-    assert saved.read(f"```json\n{codec.encode_whole(VERSION_1)}```\n") == VERSION_1
+@pytest.mark.parametrize("fenced", ["```json\n{}\n```\n", "```json{}```", "`{}`", "```\r\n{}"])
+@pytest.mark.parametrize("facts", ["", "Code opens with ```"])
+def test_a_scenario_opens_when_pasted_in_a_fence(fenced, facts):
+    scenario = replace(VERSION_1, chat=replace(VERSION_1.chat, facts=facts))
+    assert saved.read(fenced.format(codec.encode_whole(scenario).strip())) == scenario
+
+
+def test_a_scenario_is_unpacked_as_a_chat_is():
+    assert saved.read(gzip.compress(codec.encode_whole(VERSION_1).encode())) == VERSION_1
+
+
+def test_a_scenario_in_a_guessed_encoding_is_refused():
+    with pytest.raises(InputError, match="not in UTF-8"):
+        saved.read('{"ctxviz_scenario": 1, "title": "Un café à Lyon"}'.encode("cp1252"))
 
 
 def test_a_chat_that_quotes_a_scenario_is_not_taken_for_one():
     quoted = codec.encode(Scenario())
-    assert saved.read(json.dumps({"messages": [{"role": "user", "content": quoted}]})) is None
-    assert saved.read(f"User: {quoted}") is None
+    for chat in (json.dumps({"messages": [{"role": "user", "content": quoted}]}), f"User: {quoted}"):
+        assert [message.text for message in saved.read(chat).chats[0].messages] == [quoted]
 
 
 def python(*arguments):

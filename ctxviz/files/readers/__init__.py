@@ -1,1 +1,1 @@
-"""One module for each file format."""
+"""One module for each file format, listed in `files/formats.py`. No reader imports another."""

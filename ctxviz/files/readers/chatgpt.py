@@ -8,12 +8,12 @@ from itertools import groupby
 from ctxviz.chat import Attachment, Chat, Json, Message, ToolCall
 from ctxviz.errors import InputError
 from ctxviz.files import limits
-from ctxviz.files.branches import path_to
-from ctxviz.files.encoded import attachment
+from ctxviz.files.app_logs import join_replies, path_to
+from ctxviz.files.attachments import attachment
+from ctxviz.files.json_values import as_dict, as_list, as_text, dicts, first, join
 from ctxviz.files.loaded import Reading
-from ctxviz.files.tidy import join_replies
 from ctxviz.files.times import seconds
-from ctxviz.files.values import as_dict, as_list, as_text, dicts, first, join, tokens
+from ctxviz.providers.usage import tokens
 
 NAME = "ChatGPT export"
 _REASONING = ("thoughts", "reasoning_recap")

@@ -7,13 +7,12 @@ from dataclasses import replace
 from ctxviz.chat import Chat, Json, Message, excerpt
 from ctxviz.errors import InputError
 from ctxviz.files import limits
-from ctxviz.files.branches import path_to
-from ctxviz.files.injected import split_injected
+from ctxviz.files.app_logs import one_reply, path_to, split_injected
+from ctxviz.files.json_values import as_dict, as_text, dicts, first
 from ctxviz.files.loaded import Reading
-from ctxviz.files.tidy import one_reply
 from ctxviz.files.times import seconds
-from ctxviz.files.values import as_dict, as_text, dicts, first, usage_of
 from ctxviz.providers.anthropic import wire as anthropic
+from ctxviz.providers.usage import usage_of
 
 NAME = "Claude Code log"
 _SPOKEN = ("user", "assistant")

@@ -7,13 +7,12 @@ from itertools import groupby
 from ctxviz.chat import Chat, Json, Message, ToolCall
 from ctxviz.errors import InputError
 from ctxviz.files import limits
-from ctxviz.files.branches import path_to
-from ctxviz.files.encoded import attachment
+from ctxviz.files.app_logs import one_reply, path_to
+from ctxviz.files.attachments import attachment
+from ctxviz.files.json_values import as_dict, as_json_text, as_text, dicts, first, join
 from ctxviz.files.loaded import Reading
 from ctxviz.files.speakers import assign_roles
-from ctxviz.files.tidy import one_reply
 from ctxviz.files.times import seconds
-from ctxviz.files.values import as_dict, as_json_text, as_text, dicts, first, join
 
 NAME = "Claude export"
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from ctxviz.chat import Attachment, Chat, Json, Message
+from ctxviz.chat import Attachment, Chat, Json, Message, Usage
 from ctxviz.errors import InputError
 from ctxviz.files import limits
-from ctxviz.files.injected import split_injected
+from ctxviz.files.app_logs import continues, one_reply, split_injected
+from ctxviz.files.json_values import as_dict, as_json_text, as_text, dicts
 from ctxviz.files.loaded import Reading
-from ctxviz.files.readers.codex_turns import Entry, Shown, assemble
 from ctxviz.files.times import seconds
-from ctxviz.files.values import as_dict, as_json_text, as_text, dicts, tokens, usage_of
 from ctxviz.providers.openai import responses
+from ctxviz.providers.usage import tokens, usage_of
 
 NAME = "Codex log"
 _WRAPPERS = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
@@ -23,6 +23,16 @@ class _Session:
     model: str = ""
     lines: list[tuple[str, Json, float | None]] = field(default_factory=list)  # kind, payload, time
     models: dict[int, str] = field(default_factory=dict)  # by the line from which each is in use
+
+
+@dataclass(frozen=True)
+class _Shown:
+    """A message as the app showed it. Most logs also have it as an item, as it was sent."""
+
+    message: Message
+
+
+_Entry = Message | _Shown | Usage | int  # a number rewinds that many turns
 
 
 def matches(record: Json) -> bool:
@@ -38,7 +48,8 @@ def read(records: list[Json], reading: Reading) -> None:
     limits.check_count(len(records), limits.MAX_FILE_MESSAGES, "lines")
     for number, session in enumerate(_sessions(records), 1):
         with reading.attempt("chat", number):
-            messages = assemble(list(_entries(session, reading)))
+            entries = list(_entries(session, reading))
+            messages = _replies(_without_copies(list(_with_unseen_as_context(entries))))
             base = session.meta.get("base_instructions")
             prompt = as_text(as_dict(base).get("text") or base or session.meta.get("instructions"))
             if messages and not any(prompt.strip() in m.text for m in messages[:5] if m.injected):
@@ -78,7 +89,7 @@ def _sessions(records: list[Json]) -> list[_Session]:
     return sessions
 
 
-def _entries(session: _Session, reading: Reading) -> Iterator[Entry]:
+def _entries(session: _Session, reading: Reading) -> Iterator[_Entry]:
     total, model = None, ""
     for number, (kind, payload, time) in enumerate(session.lines):
         model = session.models.get(number, model)
@@ -94,7 +105,7 @@ def _entries(session: _Session, reading: Reading) -> Iterator[Entry]:
             hidden = () if note else (Attachment("encrypted note"),)
             yield Message("system", note, attachments=hidden, injected="compaction", time=time)
         elif event and (shown := _shown(payload, time)):
-            yield from map(Shown, shown)
+            yield from map(_Shown, shown)
         elif event == "thread_rolled_back":
             yield tokens(payload, "num_turns")
             reading.skip("turn", "that the user rewound", tokens(payload, "num_turns"))
@@ -138,3 +149,63 @@ def _read_item(item: Json, time: float | None) -> Iterator[Message]:
         yield replace(message, role="system", injected="context")
     else:
         yield message
+
+
+def _with_unseen_as_context(entries: list[_Entry]) -> Iterator[_Entry]:
+    """Each release brings new tags. Where the log shows what was typed, other tagged text is the app's."""
+    typed = {e.message.text.strip() for e in entries if isinstance(e, _Shown) and e.message.role == "user"}
+    for entry in entries:
+        if typed and isinstance(entry, Message) and entry.role == "user":
+            text = entry.text.strip()
+            if text.startswith("<") and text.endswith(">") and text not in typed:
+                entry = replace(entry, role="system", injected="context")
+        yield entry
+
+
+def _without_copies(entries: list[_Entry]) -> Iterator[Message | Usage | int]:
+    """Keep what was shown only where that side's stretch of the chat has no text as items."""
+    stretches: list[int] = []
+    sent: set[int] = set()
+    stretch, speaker = 0, ""
+    for entry in entries:
+        message = entry.message if isinstance(entry, _Shown) else entry
+        if isinstance(message, Message) and message.role in ("user", "assistant"):
+            if message.role != speaker:
+                stretch, speaker = stretch + 1, message.role
+            if message is entry and message.text:
+                sent.add(stretch)
+        stretches.append(stretch)
+    context = {entry.text for entry in entries if isinstance(entry, Message) and entry.injected}
+    for entry, stretch in zip(entries, stretches, strict=True):
+        if not isinstance(entry, _Shown):
+            yield entry
+        elif entry.message.text not in context if entry.message.injected else stretch not in sent:
+            yield entry.message
+
+
+def _replies(entries: Iterator[Message | Usage | int]) -> list[Message]:
+    """Join each reply's items and give it its bill, which older logs write before it and newer ones after."""
+    groups: list[list[Message]] = []
+    reply: list[Message] | None = None
+    bills_lead: bool | None = None
+    waiting: Usage | None = None
+    for entry in entries:
+        if isinstance(entry, int):
+            while entry and groups:
+                entry -= groups.pop()[0].role == "user"
+        elif isinstance(entry, Usage):
+            bills_lead = bills_lead is not False
+            if bills_lead:
+                waiting = entry
+            elif reply and not reply[-1].usage:
+                reply[-1] = replace(reply[-1], usage=entry)
+        elif entry.role != "assistant":
+            groups.append([entry])
+            reply = reply if entry.role == "tool" else None
+        elif reply and groups and groups[-1] is reply and continues(reply[-1], entry):
+            reply.append(entry)
+        else:
+            bills_lead = bool(bills_lead)
+            groups.append(reply := [replace(entry, usage=waiting)])
+            waiting = None
+    return [one_reply(group) for group in groups]

@@ -1,15 +1,18 @@
 """Model calls in traces: OpenTelemetry's GenAI attributes and events, old and new, and OpenInference."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 from ctxviz.chat import Chat, Json, Message, Usage
 from ctxviz.errors import InputError
-from ctxviz.files import lists
+from ctxviz.files import message_lists
+from ctxviz.files.exchanges import Exchange, join_runs
+from ctxviz.files.json_values import as_dict, as_json_text, as_list, as_text, decoded, dicts, first
 from ctxviz.files.loaded import Reading
-from ctxviz.files.readers.bodies import read_tools
-from ctxviz.files.readers.spans import CONTAINERS, Span, attributes, indexed, leaves, read_spans
-from ctxviz.files.runs import Exchange, join_runs
-from ctxviz.files.values import as_dict, as_json_text, as_text, decoded, dicts, first, tokens
+from ctxviz.files.times import TIME_KEYS, seconds
+from ctxviz.providers.usage import tokens
 
 NAME = "OpenTelemetry spans"
 _PREFIXES = ("gen_ai.", "llm.input_messages", "llm.output_messages", "openinference.")
@@ -23,22 +26,45 @@ _NOT_CALLS = (
     "CHAIN",
     "TOOL",
 )
+_CONTAINERS = ("resourceSpans", "resource_spans", "resourceLogs", "resource_logs")
+_NESTS = (
+    *_CONTAINERS,
+    "batches",
+    "scopeSpans",
+    "scope_spans",
+    "scopeLogs",
+    "scope_logs",
+    "instrumentationLibrarySpans",
+    "spans",
+    "logRecords",
+    "log_records",
+)
+_KEPT_WHOLE = ("arguments", "json_schema", "content", "parameters")
+_SCALARS = ("stringValue", "intValue", "doubleValue", "boolValue", "string_value", "int_value")
+
+
+@dataclass
+class _Span:
+    attributes: Json = field(default_factory=dict)  # with dotted keys
+    events: list[tuple[str, Json]] = field(default_factory=list)
+    time: float | None = None
+    trace: str = ""
 
 
 def matches(record: Json) -> bool:
-    return any(key in record for key in CONTAINERS) or any(map(_is_about_a_model, leaves([record])))
+    return any(key in record for key in _CONTAINERS) or any(map(_is_about_a_model, _leaves([record])))
 
 
 def _is_about_a_model(record: Json) -> bool:
-    found = attributes(record)
+    found = _attributes(record)
     events = [first(record | found, "event.name", "event_name", "eventName")]
     events += (event.get("name") for event in dicts(record.get("events")))
     return any(as_text(name).startswith(_PREFIXES) for name in (*found, *events))
 
 
 def read(records: list[Json], reading: Reading) -> None:
-    spans = read_spans(records)
-    found: list[tuple[Span, Exchange]] = []
+    spans = _read_spans(records)
+    found: list[tuple[_Span, Exchange]] = []
     for number, span in enumerate(spans, 1):
         with reading.attempt("span", number):
             exchange = _exchange(span, reading)
@@ -57,11 +83,11 @@ def read(records: list[Json], reading: Reading) -> None:
         reading.add(chat, NAME)
 
 
-def _is_call(span: Span) -> bool:
+def _is_call(span: _Span) -> bool:
     return first(span.attributes, "gen_ai.operation.name", "openinference.span.kind") not in _NOT_CALLS
 
 
-def _exchange(span: Span, reading: Reading) -> Exchange:
+def _exchange(span: _Span, reading: Reading) -> Exchange:
     found = span.attributes
     asked = [
         _from_event(name, body)
@@ -84,15 +110,15 @@ def _exchange(span: Span, reading: Reading) -> Exchange:
         )
     tools = first(found, "gen_ai.tool.definitions", "gen_ai.request.tools") or [
         decoded(tool.get("tool.json_schema")) or {key: decoded(value) for key, value in tool.items()}
-        for tool in indexed(found, "llm.tools") + indexed(found, "llm.request.functions")
+        for tool in _indexed(found, "llm.tools") + _indexed(found, "llm.request.functions")
     ]
     model = as_text(first(found, "gen_ai.request.model", "gen_ai.response.model", "llm.model_name"))
-    chat = Chat(tuple(sent), tools=read_tools(tools, reading), model=model)
+    chat = Chat(tuple(sent), tools=message_lists.read_tools(tools, reading), model=model)
     return Exchange(chat, tuple(_read(answers, reading)), span.time, _usage(found))
 
 
 def _read(items: list[Json], reading: Reading) -> list[Message]:
-    return lists.read_list(items, reading)[1] if items else []
+    return message_lists.read_list(items, reading)[1] if items else []
 
 
 def _items(found: Json, current: str, openinference: str, older: str, role: str) -> list[Json]:
@@ -104,7 +130,7 @@ def _items(found: Json, current: str, openinference: str, older: str, role: str)
     if isinstance(whole, dict):
         return dicts(whole.get("messages")) or [whole]
     return dicts(whole) or [
-        _from_flat(item, role) for item in indexed(found, openinference) or indexed(found, older)
+        _from_flat(item, role) for item in _indexed(found, openinference) or _indexed(found, older)
     ]
 
 
@@ -117,7 +143,7 @@ def _from_flat(given: Json, role: str) -> Json:
             "name": first(call, "tool_call.function.name", "function.name", "name"),
             "arguments": first(call, "tool_call.function.arguments", "function.arguments", "arguments"),
         }
-        for call in indexed(flat, "tool_calls")
+        for call in _indexed(flat, "tool_calls")
     ]
     if name := first(flat, "function_call_name", "function_call.name"):
         calls.append(
@@ -127,7 +153,7 @@ def _from_flat(given: Json, role: str) -> Json:
             }
         )
     blocks = [
-        _block(part) for part in indexed(flat, "contents") if part.get("message_content.type") != "tool_use"
+        _block(part) for part in _indexed(flat, "contents") if part.get("message_content.type") != "tool_use"
     ]
     return {
         "role": "tool" if flat.get("tool_call_id") else flat.get("role") or role,
@@ -184,3 +210,83 @@ def _usage(found: Json) -> Usage | None:
     output = tokens(bill, "output_tokens", "completion_tokens", "completion")
     reported = any(key in bill for key in reads)
     return Usage(total, output, read, written, cache_reported=reported) if total else None
+
+
+def _read_spans(records: list[Json]) -> list[_Span]:
+    """In order of time. A log record becomes an event of the span that it names."""
+    spans: dict[object, _Span] = defaultdict(_Span)
+    for number, record in enumerate(_leaves(records)):
+        found, context = _attributes(record), as_dict(record.get("context")) | record
+        event = as_text(first(record | found, "event.name", "event_name", "eventName"))
+        span_id, trace = (
+            as_text(first(context, "span_id", "spanId")),
+            as_text(first(context, "trace_id", "traceId")),
+        )
+        span = spans[(trace, span_id) if span_id or event.endswith((".message", ".choice")) else number]
+        span.trace = trace
+        span.attributes |= found
+        time = first(record, "startTimeUnixNano", "start_time_unix_nano", "timeUnixNano", *TIME_KEYS)
+        span.time = span.time or seconds(time)
+        if event:
+            span.events.append((event, as_dict(decoded(_value(record.get("body")))) or found))
+        for each in dicts(first(record, "events", "span_events")) + dicts(decoded(found.get("events"))):
+            fields = _given_attributes(each) or each
+            span.events.append((as_text(first(each, "event.name", "event_name", "name")), fields))
+            span.attributes |= {key: value for key, value in fields.items() if key.startswith("gen_ai.")}
+    ordered = list(spans.values())
+    return sorted(ordered, key=lambda span: span.time or 0) if all(s.time for s in ordered) else ordered
+
+
+def _attributes(record: Json) -> Json:
+    found = _given_attributes(record)
+    return _dotted(found or {key.removeprefix("attributes."): value for key, value in record.items()})
+
+
+def _dotted(nested: Json) -> Json:
+    flat: Json = {}
+    for key, value in nested.items():
+        if isinstance(value, dict) and not key.endswith(_KEPT_WHOLE):
+            flat |= {f"{key}.{inner}": item for inner, item in _dotted(value).items()}
+        else:
+            flat[key] = value
+    return flat
+
+
+def _indexed(flat: Json, prefix: str) -> list[Json]:
+    """The list that is written as `prefix.0.key`, `prefix.1.key`, or whole under `prefix`."""
+    items: dict[int, Json] = defaultdict(dict)
+    for key, value in flat.items():
+        if key.startswith(prefix + "."):
+            index, _, rest = key[len(prefix) + 1 :].partition(".")
+            if index.isdecimal() and len(index) < 9:
+                items[int(index)][rest] = value
+    return [items[index] for index in sorted(items)] or [
+        _dotted(item) for item in dicts(decoded(flat.get(prefix)))
+    ]
+
+
+def _leaves(records: list[Json]) -> Iterator[Json]:
+    for record in records:
+        inner = first(record, *_NESTS)
+        yield from _leaves(dicts(inner)) if isinstance(inner, list) else [record]
+
+
+def _given_attributes(record: Json) -> Json:
+    given = decoded(first(record, "attributes", "span_attributes", "tags"))
+    return _pairs(given) if isinstance(given, list) else as_dict(given)
+
+
+def _pairs(pairs: Any) -> Json:
+    return {as_text(pair.get("key")): _value(pair.get("value")) for pair in dicts(pairs)}
+
+
+def _value(value: Any) -> Any:
+    """OTLP wraps each value in an object that names its type."""
+    if not isinstance(value, dict) or len(value) != 1:
+        return value
+    [(kind, inner)] = value.items()
+    if kind == "arrayValue":
+        return [_value(item) for item in as_list(as_dict(inner).get("values"))]
+    if kind == "kvlistValue":
+        return _pairs(as_dict(inner).get("values"))
+    return inner if kind in _SCALARS else value

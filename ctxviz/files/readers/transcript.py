@@ -1,23 +1,66 @@
 """A plain or Markdown transcript, whose speakers are labels or headings."""
 
+import re
 from collections import Counter
+from dataclasses import dataclass
+from typing import Literal
 
 from ctxviz.chat import Chat, Message, Role, excerpt
 from ctxviz.files import limits
 from ctxviz.files.loaded import Reading
-from ctxviz.files.readers.labels import Label, find_labels, take_stamp
-from ctxviz.files.speakers import assign_roles, is_certain, role_of, unclear
+from ctxviz.files.speakers import assign_roles, is_certain, plain, role_of, unclear
 from ctxviz.files.times import written_times
 
 NAME = "Transcript"
 _SIDES = {"user", "assistant"}
+_HEAD = 160  # no label is longer, so no pattern sees more of a line than this
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DATE = (
+    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?"
+    rf"(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
+    rf"|\d\d?[ -]{_MONTH}[ -]\d{{4}})"
+)
+_CLOCK = (
+    r"\d\d?:\d\d(?::\d\d(?:[.,]\d{1,9})?)?(?:\s?[ap]\.?m\b\.?)?(?:Z|\s?(?:UTC|GMT))?(?: ?[+-]\d\d:?\d\d)?"
+)
+_STAMP = rf"(?:{_DATE}(?:(?:T|,? |,? at | - ){_CLOCK})?|{_CLOCK})"
+_MARKS = r"[*_`]{0,4}"
+_LABEL = re.compile(
+    r"(?:\d{1,5}[.)] )?[\W_]{0,12}?"  # numbering, bullets, quotes, heading marks, emoji
+    rf"(?:(?P<before>{_STAMP})[\W_]{{1,10}}?)?"
+    r"(?P<name>[^\W\d_](?:[^\W_]|[.'’_-](?=[^\W_])){0,29}+"
+    r"(?:\.? (?!said\b|at \d)(?:[^\W\d_]|\d(?!\d*[:/-]))[\w.'’-]{0,20}?\b){0,2}?)"
+    rf"(?: said)?{_MARKS}[\]>]?"
+    rf"(?:[ ,(\[*_@|·•–—-]{{1,6}}(?:at )?(?P<after>{_STAMP})[)\]]?| ?\([^()]{{1,40}}\))?"
+    rf"{_MARKS} ?(?:(?P<colon>[:：])(?:[*_]{{1,3}}(?=\s|$)|(?<=[:：])\*\*(?!.*\*\*))?|[#=* -]*$|(?<=[\]>]) )",
+    re.IGNORECASE,
+)
+_LEADING_STAMP = re.compile(
+    rf"\s*(?:[*_]{{0,2}}[\[(]({_STAMP})[\])][*_]{{0,2}}"
+    rf"|[*_>]{{0,2}} ?({_STAMP})[*_]{{0,2}}[ \t]*(?=\n\s*\S))",
+    re.IGNORECASE,
+)
+_FENCE = re.compile(r"\s{0,8}(`{3,20}|~{3,20})([^`]*)")
+
+
+@dataclass(frozen=True)
+class _Label:
+    line: int
+    name: str
+    style: Literal["heading", "inline", "alone"]
+    stamp: str
+    rest: str  # the text that follows on the same line
+
+    @property
+    def key(self) -> str:
+        return plain(self.name)
 
 
 def read(text: str, reading: Reading) -> bool:
     """False if no speakers can be found."""
     limits.check_count(text.count("\n"), limits.MAX_TRANSCRIPT_LINES, "lines")
     lines = text.split("\n")
-    labels = _speakers(_in_one_style(find_labels(lines)), reading)
+    labels = _speakers(_in_one_style(_find_labels(lines)), reading)
     if not labels:
         return False
     limits.check_chat_length(len(labels))
@@ -25,7 +68,7 @@ def read(text: str, reading: Reading) -> bool:
     stamps, texts = [], []
     for label, end in zip(labels, [*(label.line for label in labels[1:]), len(lines)], strict=True):
         said = _trimmed([label.rest, *lines[label.line + 1 : end]])
-        stamp, said = (label.stamp, said) if label.stamp else take_stamp(said)
+        stamp, said = (label.stamp, said) if label.stamp else _take_stamp(said)
         stamps.append(stamp)
         texts.append(said.strip())
     title, opening = _preamble(lines[: labels[0].line], reading)
@@ -38,7 +81,7 @@ def read(text: str, reading: Reading) -> bool:
     return True
 
 
-def _in_one_style(labels: list[Label]) -> list[Label]:
+def _in_one_style(labels: list[_Label]) -> list[_Label]:
     """Where headings name both sides, a line such as "User: x" beneath one is text. So for each style."""
     for style in dict.fromkeys(label.style for label in labels if role_of(label.name) in _SIDES):
         alike = [label for label in labels if label.style == style]
@@ -47,7 +90,7 @@ def _in_one_style(labels: list[Label]) -> list[Label]:
     return labels
 
 
-def _speakers(labels: list[Label], reading: Reading) -> list[Label]:
+def _speakers(labels: list[_Label], reading: Reading) -> list[_Label]:
     """Leave out the labels that are only text, such as "Note:" inside a reply."""
     keys = {label.key for label in labels if is_certain(label.name)}
     known = {role_of(key) for key in keys} & _SIDES
@@ -68,7 +111,7 @@ def _speakers(labels: list[Label], reading: Reading) -> list[Label]:
     return chosen
 
 
-def _other_side(labels: list[Label], keys: set[str], known: set[Role | None]) -> set[str]:
+def _other_side(labels: list[_Label], keys: set[str], known: set[Role | None]) -> set[str]:
     """The label that turns up between the known speaker's messages most often."""
     styles = {label.style for label in labels if label.key in keys}
     turn = 0
@@ -85,7 +128,7 @@ def _other_side(labels: list[Label], keys: set[str], known: set[Role | None]) ->
     return set(ranked[:1])
 
 
-def _two_speakers(labels: list[Label]) -> set[str]:
+def _two_speakers(labels: list[_Label]) -> set[str]:
     styled = [label for label in labels if label.style == "inline"]
     if len(styled) * 2 < len(labels):
         styled = labels
@@ -129,3 +172,44 @@ def _preamble(lines: list[str], reading: Reading) -> tuple[str, str]:
         return title, rest
     reading.skip("line", "above the first speaker", sum(bool(line.strip()) for line in rest.split("\n")))
     return title, ""
+
+
+def _find_labels(lines: list[str]) -> list[_Label]:
+    """Every label outside a code block. A fence that never closes hides nothing."""
+    labels: list[_Label] = []
+    fence, inside = "", 0
+    for number, line in enumerate(lines):
+        label = _label(number, line)
+        mark = _FENCE.fullmatch((label.rest if label and not fence and label.rest else line)[:_HEAD])
+        if label:
+            labels.append(label)
+        if mark and fence and mark[1].startswith(fence) and not mark[2].strip():
+            del labels[inside:]
+            fence = ""
+        elif mark and (not fence or mark[1] == fence):
+            fence, inside = mark[1], len(labels)
+    return labels
+
+
+def _take_stamp(text: str) -> tuple[str, str]:
+    """A timestamp that opens a message, in brackets or on a line of its own, and the rest."""
+    found = _LEADING_STAMP.match(text[:_HEAD])
+    return (found[1] or found[2], text[found.end() :]) if found else ("", text)
+
+
+def _label(number: int, line: str) -> _Label | None:
+    line = line.strip()
+    head = line[:_HEAD].replace("\xa0", " ").replace("\t", " ")
+    if len(line) > 80 and not any(mark in head for mark in ":：]>"):
+        return None
+    found = _LABEL.match(head)
+    if not found or line[found.end() :].startswith("//"):
+        return None
+    stamp, rest = found["before"] or found["after"] or "", line[found.end() :].strip()
+    if head.startswith("#"):
+        return _Label(number, found["name"], "heading", stamp, rest)
+    if found["colon"] or rest:
+        return _Label(number, found["name"], "inline", stamp, rest)
+    if stamp or head.lstrip("> ").startswith(("**", "__", "_*", "[")) or is_certain(found["name"]):
+        return _Label(number, found["name"], "alone", stamp, rest)
+    return None

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from ctxviz.chat import Json, Message, ToolCall
-from ctxviz.files.encoded import attachment
+from ctxviz.files.attachments import attachment
+from ctxviz.files.json_values import as_dict, as_id, as_json_text, as_list, as_text, dicts, first, join
 from ctxviz.files.speakers import role_of
-from ctxviz.files.values import as_dict, as_id, as_json_text, as_list, as_text, dicts, first, join
 
 NAME = "Typed-part"
 

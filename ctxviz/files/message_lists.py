@@ -1,4 +1,4 @@
-"""A list of messages, in whichever dialect it is written."""
+"""Read a list of messages in any dialect, and the tool definitions that go with it."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -7,18 +7,20 @@ from typing import Any
 from ctxviz.chat import Json, Message
 from ctxviz.errors import InputError
 from ctxviz.files import limits
+from ctxviz.files.dialects import gemini, langchain, sharegpt, typed_parts
+from ctxviz.files.json_values import as_text, decoded, first
 from ctxviz.files.loaded import Reading
-from ctxviz.files.readers import gemini, langchain, parts, sharegpt
 from ctxviz.files.speakers import role_of
 from ctxviz.files.times import TIME_KEYS, seconds
-from ctxviz.files.values import as_text, first, usage_of
+from ctxviz.providers import tools as definitions
 from ctxviz.providers.anthropic import wire as anthropic
 from ctxviz.providers.openai import responses
 from ctxviz.providers.openai.wire import from_openai
+from ctxviz.providers.usage import usage_of
 
 OPENAI, ANTHROPIC, RESPONSES = "OpenAI chat", "Anthropic", "OpenAI Responses"
 _ROLES = ("system", "developer", "user", "assistant", "tool", "function")
-_SAMPLE = 5
+SAMPLE = 5  # items looked at to tell a list of messages
 
 
 def as_item(value: Any) -> Any:
@@ -29,7 +31,7 @@ def as_item(value: Any) -> Any:
 
 
 def is_list(value: Any) -> bool:
-    return isinstance(value, list) and any(_is_message(as_item(item)) for item in value[:_SAMPLE])
+    return isinstance(value, list) and any(is_message(as_item(item)) for item in value[:SAMPLE])
 
 
 def read_list(given: list[Any], reading: Reading) -> tuple[str, list[Message]]:
@@ -50,17 +52,17 @@ def read_list(given: list[Any], reading: Reading) -> tuple[str, list[Message]]:
             continue
         names.add(name)
         try:
-            messages += _dated(read_item(item), item)
+            messages += _dated(_read_item(item), item)
         except InputError as error:
             raise InputError(f"In message {number:,}: {error}") from None
     return next(iter(sorted(names - {"", OPENAI})), OPENAI), messages
 
 
-def read_item(item: Json) -> Iterable[Message]:
+def _read_item(item: Json) -> Iterable[Message]:
     dialect = _dialect(item)
-    for reader in (langchain, gemini, parts):
-        if dialect == reader.NAME:
-            return list(reader.read_message(item))
+    for module in (langchain, gemini, typed_parts):
+        if dialect == module.NAME:
+            return list(module.read_message(item))
     if item.get("role") not in _ROLES and (role := role_of(as_text(item.get("role")))):
         item = item | {"role": role}
     return anthropic.read_message(item) if dialect == ANTHROPIC else [from_openai(item)]
@@ -69,15 +71,15 @@ def read_item(item: Json) -> Iterable[Message]:
 def _dialect(item: Json) -> str:
     if "role" in item and isinstance(item.get("content"), str) and "type" not in item:
         return OPENAI
-    for reader in (langchain, gemini, parts):
-        if reader.matches(item):
-            return str(reader.NAME)
+    for module in (langchain, gemini, typed_parts):
+        if module.matches(item):
+            return str(module.NAME)
     if "role" in item and any(key in item for key in ("content", "tool_calls", "function_call")):
         return ANTHROPIC if anthropic.has_tool_blocks(item) and not item.get("tool_calls") else OPENAI
     return ""
 
 
-def _is_message(item: Any) -> bool:
+def is_message(item: Any) -> bool:
     if not isinstance(item, dict):
         return False
     return bool(_dialect(item)) or _is_responses_item(item) or sharegpt.matches(item)
@@ -99,3 +101,12 @@ def _dated(messages: Iterable[Message], item: Json) -> Iterable[Message]:
     return (
         replace(m, time=time, usage=m.usage or (usage if m.role == "assistant" else None)) for m in messages
     )
+
+
+def read_tools(value: Any, reading: Reading) -> tuple[Json, ...]:
+    """A chat is still worth opening if its tool definitions are not."""
+    try:
+        return definitions.read_tools(decoded(value) or None)
+    except InputError as error:
+        reading.note(f"The tool definitions were left out. {error}")
+        return ()

@@ -1,4 +1,4 @@
-"""Check one saved document and apply it to its base. Call it through `codec.decode`."""
+"""Check one saved document and apply it to its base. It loads pydantic, so call it by `codec.decode`."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, replace
@@ -13,8 +13,7 @@ from ctxviz.policy import SETTINGS
 from ctxviz.providers.models import Prices
 from ctxviz.providers.tools import read_tools
 from ctxviz.scenario import examples
-from ctxviz.scenario.codec import MARK, VERSION, base_of
-from ctxviz.scenario.value import Scenario
+from ctxviz.scenario.value import MARK, VERSION, Scenario
 from ctxviz.watch import MAX_WATCHED, checked_detail
 
 MAX_SECONDS = 10**10  # as a time, the year 2286
@@ -68,7 +67,7 @@ def read(text: str, base: Scenario | None = None) -> Scenario:
             "have. Upgrade ctxviz to open it."
         )
     try:
-        return _applied(document, base or base_of(document.example))
+        return _applied(document, base or examples.base_of(document.example))
     except InputError as error:
         raise _damaged(excerpt(str(error), 240)) from None
 

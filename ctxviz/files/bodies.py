@@ -1,4 +1,4 @@
-"""Records that each hold a list of messages: request bodies, lines of a data set, or a log of requests."""
+"""Read records that each hold a list of messages, as separate chats or as one log of requests."""
 
 import re
 from dataclasses import dataclass, replace
@@ -6,25 +6,15 @@ from typing import Any, NamedTuple
 
 from ctxviz.chat import Chat, Json, Logged, Message, excerpt
 from ctxviz.errors import InputError
-from ctxviz.files import limits, lists
+from ctxviz.files import limits, message_lists
+from ctxviz.files.dialects import converse, gemini, langchain
+from ctxviz.files.exchanges import Exchange, join_runs
+from ctxviz.files.json_values import as_dict, as_id, as_json_text, as_list, as_text, decoded, dicts, first
 from ctxviz.files.loaded import Reading
-from ctxviz.files.readers import converse, gemini, langchain
-from ctxviz.files.runs import Exchange, join_runs
 from ctxviz.files.times import TIME_KEYS, oldest_first, seconds
-from ctxviz.files.values import (
-    as_dict,
-    as_id,
-    as_json_text,
-    as_list,
-    as_text,
-    decoded,
-    dicts,
-    first,
-    usage_of,
-)
-from ctxviz.providers import tools as definitions
 from ctxviz.providers.openai.wire import from_openai, to_openai
 from ctxviz.providers.table import provider_of
+from ctxviz.providers.usage import usage_of
 
 _LIST_KEYS = (
     *("messages", "contents", "input", "conversations", "conversation", "history", "chat_history"),
@@ -52,15 +42,15 @@ class _Entry(NamedTuple):
     @property
     def is_sendable(self) -> bool:
         """Whether it is a body for OpenAI or Anthropic, as it stands."""
-        is_native = self.name in (lists.OPENAI, lists.ANTHROPIC, lists.RESPONSES)
+        is_native = self.name in (message_lists.OPENAI, message_lists.ANTHROPIC, message_lists.RESPONSES)
         return is_native and self.found.path[-1] in ("messages", "input")
 
 
-def matches(record: Json) -> bool:
+def holds_messages(record: Json) -> bool:
     return _find(record) is not None
 
 
-def read(records: list[Json], reading: Reading) -> None:
+def read_bodies(records: list[Json], reading: Reading) -> None:
     limits.check_count(len(records), limits.MAX_CHATS, "chats or requests")
     entries: list[_Entry] = []
     for number, record in enumerate(records, 1):
@@ -78,7 +68,7 @@ def read(records: list[Json], reading: Reading) -> None:
             entries.append(_Entry(number, record, name, found, _exchange(record, chat, reading)))
     entries = _without_prefill(entries, reading)
     if log := _as_log(entries, reading):
-        name = next((entry.name for entry in log if entry.name != lists.OPENAI), lists.OPENAI)
+        name = next((entry.name for entry in log if entry.name != message_lists.OPENAI), message_lists.OPENAI)
         chats = join_runs(entry.exchange for entry in log)
         grows = len(chats) < len(log) and len({len(entry.exchange.sent.messages) for entry in log}) > 1
         is_joined = grows or any(entry.exchange.sent.model for entry in log)
@@ -155,9 +145,9 @@ def _find(record: Json, path: tuple[str, ...] = ()) -> _Found | None:
     for key in _LIST_KEYS:
         value = record.get(key)
         value = decoded(value) if key != "prompt" else value
-        if isinstance(value, list) and len(value) == 1 and lists.is_list(value[0]):
+        if isinstance(value, list) and len(value) == 1 and message_lists.is_list(value[0]):
             value = value[0]  # LangChain's callbacks pass a batch of one
-        if lists.is_list(value):
+        if message_lists.is_list(value):
             return _Found(record, as_list(value), (*path, key))
     for key in ("input", "contents"):
         if isinstance(record.get(key), str) and ("model" in record or "instructions" in record):
@@ -174,7 +164,7 @@ def _find(record: Json, path: tuple[str, ...] = ()) -> _Found | None:
 
 def _chat(found: _Found, reading: Reading) -> tuple[str, Chat]:
     body = as_dict(found.body.get("config")) | found.body  # where Gemini's SDK keeps the rest
-    name, messages = lists.read_list(found.items, reading)
+    name, messages = message_lists.read_list(found.items, reading)
     messages = oldest_first(messages, lambda m: m.time, reading, lambda m: m.role == "assistant")
     system = first(body, "system", "instructions", "system_prompt") or gemini.instruction(body)
     if system and isinstance(system, str | list):
@@ -182,23 +172,16 @@ def _chat(found: _Found, reading: Reading) -> tuple[str, Chat]:
     model = as_text(body.get("model")).removeprefix("models/")
     if name == langchain.NAME:
         model = next(filter(None, map(langchain.model, reversed(dicts(found.items)))), model)
-    if name == lists.OPENAI and found.path[-1] == "input":
-        name = lists.RESPONSES
-    elif name == lists.OPENAI and ("anthropic_version" in body or provider_of(model).wire == lists.ANTHROPIC):
-        name = lists.ANTHROPIC
-    tools = read_tools(first(body, "tools", "functions"), reading)
+    if name == message_lists.OPENAI and found.path[-1] == "input":
+        name = message_lists.RESPONSES
+    elif name == message_lists.OPENAI and (
+        "anthropic_version" in body or provider_of(model).wire == message_lists.ANTHROPIC
+    ):
+        name = message_lists.ANTHROPIC
+    tools = message_lists.read_tools(first(body, "tools", "functions"), reading)
     facts = body.get("facts") or ""
     facts = "\n".join(map(as_json_text, facts if isinstance(facts, list) else [facts]))
     return name, Chat(tuple(messages), facts=facts, tools=tools, model=model)
-
-
-def read_tools(value: Any, reading: Reading) -> tuple[Json, ...]:
-    """A chat is still worth opening if its tool definitions are not."""
-    try:
-        return definitions.read_tools(decoded(value) or None)
-    except InputError as error:
-        reading.note(f"The tool definitions were left out. {error}")
-        return ()
 
 
 def _exchange(record: Json, chat: Chat, reading: Reading) -> Exchange:
@@ -216,8 +199,8 @@ def _exchange(record: Json, chat: Chat, reading: Reading) -> Exchange:
         items = as_list(first(response, "output", "preferred_output") or given) or [response]
     answered = not chat.messages or chat.messages[-1].role == "assistant"
     reply: list[Message] = []
-    if not answered and items[0] is not record and lists.is_list(items):
-        reply = lists.read_list(items, reading)[1]
+    if not answered and items[0] is not record and message_lists.is_list(items):
+        reply = message_lists.read_list(items, reading)[1]
     time = (
         first(record, *TIME_KEYS)
         or first(as_dict(record.get("request")), *TIME_KEYS)

@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 
 from ctxviz.chat import Json, Message, ToolCall
-from ctxviz.files import columns
+from ctxviz.files import tables
+from ctxviz.files.json_values import as_dict, as_id, as_json_text, as_text, decoded, dicts, first, join
 from ctxviz.files.loaded import Reading
 from ctxviz.files.speakers import assign_roles, plain
 from ctxviz.files.times import seconds
-from ctxviz.files.values import as_dict, as_id, as_json_text, as_text, decoded, dicts, first, join
 
 NAME = "ShareGPT"
 _CALLERS = ("function call", "tool call")
 
 
 def matches(item: Json) -> bool:
-    return columns.find(list(item)) is not None
+    return tables.find_columns(list(item)) is not None
 
 
 def read_messages(items: list[Json], reading: Reading) -> Iterator[Message]:
@@ -37,7 +37,7 @@ def read_messages(items: list[Json], reading: Reading) -> Iterator[Message]:
 
 
 def _said(item: Json, reading: Reading) -> Iterator[tuple[str, str, float | None]]:
-    found, values = columns.find(list(item)), list(item.values())
+    found, values = tables.find_columns(list(item)), list(item.values())
     if found is None:
         reading.skip("message", "with no speaker or no text")
         return

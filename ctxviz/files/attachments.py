@@ -1,4 +1,4 @@
-"""Base64 that sits inside a message's text or a call's arguments, taken out as attachments."""
+"""Name an attachment's kind, and take base64 out of a message's text so that it is not counted as words."""
 
 import re
 from dataclasses import replace

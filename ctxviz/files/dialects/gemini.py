@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from ctxviz.chat import Json, Message, Role, ToolCall
-from ctxviz.files.encoded import attachment
+from ctxviz.files.attachments import attachment
+from ctxviz.files.json_values import as_dict, as_id, as_json_text, as_text, first, join
 from ctxviz.files.speakers import role_of
-from ctxviz.files.values import as_dict, as_id, as_json_text, as_text, first, join
 
 NAME = "Gemini"
 

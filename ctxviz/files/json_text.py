@@ -4,8 +4,10 @@ import json
 import re
 from typing import Any
 
+from ctxviz.chat import excerpt
 from ctxviz.errors import InputError
 from ctxviz.files import limits
+from ctxviz.files.json_values import as_id
 from ctxviz.files.loaded import Reading
 
 # Not "[10:02] Ann: hi" or "[User]", with which a transcript may start.
@@ -96,3 +98,23 @@ def _parse_lines(text: str, reading: Reading) -> list[Any]:
                 else:
                     reading.fail(f"line {number:,}", str(error))
     return documents
+
+
+def describe(values: list[Any]) -> str:
+    """What the JSON holds, in a few words, for saying why it is not a chat."""
+    value = values[0] if len(values) == 1 else values
+    if isinstance(value, list):
+        return f"a list that starts with {_shape(value[0])}" if value else "an empty list"
+    return _shape(value)
+
+
+def _shape(value: Any) -> str:
+    if isinstance(value, dict):
+        return (
+            f"an object with the keys {excerpt(as_id(', '.join(list(value)[:20])), 120)}"
+            if value
+            else "an empty object"
+        )
+    return {str: "a text", list: "a list", bool: "true or false", type(None): "null"}.get(
+        type(value), "a number"
+    )

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ctxviz.chat import Json, Message
+from ctxviz.files.json_values import as_dict, as_list, as_text, dicts, first
 from ctxviz.files.speakers import role_of
-from ctxviz.files.values import as_dict, as_list, as_text, dicts, first, usage_of
 from ctxviz.providers.body import read_body
+from ctxviz.providers.usage import usage_of
 
 NAME = "LangChain"
 _KINDS = ("human", "ai", "system", "tool", "function", "chat", "remove")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ctxviz.chat import Json
-from ctxviz.files.values import as_dict, as_json_text, as_list, dicts
+from ctxviz.files.json_values import as_dict, as_json_text, as_list, dicts
 
 _OWN_KEYS = ("modelId", "toolConfig", "inferenceConfig", "system")
 

@@ -86,7 +86,7 @@ def _continued(keys: list[int], runs: dict[int, _Run], marks: list[int]) -> tupl
 def _asked_with_context(
     history: list[Message], marks: list[int], runs: dict[int, deque[_Run]]
 ) -> tuple[_Run | None, int]:
-    """Apps add retrieved text to the newest question only. The run found takes the bare question instead."""
+    """Find the chat whose last question had retrieved text added, and put the bare question in its place."""
     answers = range(len(history) - 1, 0, -1)
     end = next((at for at in answers if (history[at - 1].role, history[at].role) == ("user", "assistant")), 0)
     if not end or not (asked := history[end - 1].text.strip()):

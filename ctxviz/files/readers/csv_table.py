@@ -7,12 +7,10 @@ from itertools import chain, islice
 
 from ctxviz.chat import excerpt
 from ctxviz.errors import InputError
-from ctxviz.files import columns, limits
-from ctxviz.files.columns import Columns
+from ctxviz.files import limits, tables
 from ctxviz.files.loaded import Reading
-from ctxviz.files.readers import table
-from ctxviz.files.readers.table import Row
 from ctxviz.files.speakers import role_of
+from ctxviz.files.tables import Columns, Row
 from ctxviz.files.times import seconds
 
 NAME = "CSV"
@@ -31,7 +29,7 @@ def read(text: str, reading: Reading) -> bool:
             if found := find(head):
                 start, header, layout = found
                 rows = _body(text, delimiter, start, header, layout, reading)
-                table.read(list(rows), layout, NAME, reading)
+                tables.read_rows(list(rows), layout, NAME, reading)
                 return True
     return False
 
@@ -64,7 +62,7 @@ def _by_header(head: list[Row]) -> tuple[int, list[str], Columns] | None:
             ":" in cells[0] or cells[0].startswith(("#", "*"))
         ):
             return None  # a transcript, which may well quote a table
-        if layout := columns.find(cells):
+        if layout := tables.find_columns(cells):
             return line + 1, cells, layout
     return None
 
@@ -79,7 +77,7 @@ def _by_values(head: list[Row]) -> tuple[int, list[str], Columns] | None:
             continue
         others = [place for place in range(min(len(cells) for _, cells in rows)) if place != speaker]
         header = head[head.index(rows[0]) - 1][1] if rows[0] is not head[0] else []
-        named = {place for place, name in enumerate(header) if columns.is_label(name)}
+        named = {place for place, name in enumerate(header) if tables.is_label(name)}
         if named.issuperset(others):
             continue
         time = next(
@@ -98,7 +96,7 @@ def _body(
 ) -> Iterator[Row]:
     limits.check_count(text.count("\n"), limits.MAX_LINES, "lines")
     limits.check_count(text.count(delimiter), limits.MAX_VALUES, "cells")
-    names = [columns.key(cell) for cell in header]
+    names = [tables.column_key(cell) for cell in header]
     last = max(place for place, cell in enumerate(header) if cell.strip())
     used = (
         [layout.speaker, layout.text] if layout.speaker is not None else [place for _, place in layout.sides]
@@ -109,7 +107,7 @@ def _body(
         )
     lines: list[str] = []
     for line, cells in _rows(text, delimiter, whole=True):
-        if line < start or [columns.key(cell) for cell in cells[: len(names) + 1]] == names:
+        if line < start or [tables.column_key(cell) for cell in cells[: len(names) + 1]] == names:
             reading.skip("row", "above the header", line < start - 1)
         elif not any(cell.strip() for cell in cells[last + 1 :]):
             yield line, cells

@@ -1,10 +1,11 @@
-"""Agent apps send their own context under the user's role. Tell it from what a person typed."""
+"""What apps' own logs have in common: edited branches, replies in pieces, and context sent as the user."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ctxviz.chat import Message
+from ctxviz.files.json_values import join
 
 _TAG = re.compile(
     r"\s*<((?:system-reminder|command-|local-command-|bash-|ide_|task-notification|teammate-message|"
@@ -27,8 +28,47 @@ _EDITOR_REQUEST = "## My request for Codex:"
 _IMAGE_LABEL = re.compile(r"<image\b[^<>]{0,500}>|</image>")
 
 
+def path_to(leaf: str, parents: Mapping[str, str]) -> list[str]:
+    """The ids from the root down to a leaf. A cycle, or a parent that is missing, ends the walk."""
+    path: dict[str, None] = {}
+    while leaf in parents and leaf not in path:
+        path[leaf] = None
+        leaf = parents[leaf]
+    return list(reversed(path))
+
+
+def one_reply(pieces: Sequence[Message]) -> Message:
+    """Join a reply that a log wrote in pieces. Each piece may repeat the bill, so the last one holds."""
+    if len(pieces) == 1:
+        return pieces[0]
+    return Message(
+        "assistant",
+        join(*(piece.text for piece in pieces)),
+        calls=tuple(call for piece in pieces for call in piece.calls),
+        reasoning=join(*(piece.reasoning for piece in pieces)),
+        attachments=tuple(item for piece in pieces for item in piece.attachments),
+        time=next((piece.time for piece in pieces if piece.time is not None), None),
+        usage=next((piece.usage for piece in reversed(pieces) if piece.usage), None),
+    )
+
+
+def continues(before: Message, piece: Message) -> bool:
+    """Reasoning, a text and calls make one reply. A second text right after the first is another."""
+    return before.role == piece.role == "assistant" and not (before.text and piece.text)
+
+
+def join_replies(messages: Iterable[Message]) -> list[Message]:
+    groups: list[list[Message]] = []
+    for message in messages:
+        if groups and continues(groups[-1][-1], message):
+            groups[-1].append(message)
+        else:
+            groups.append([message])
+    return [one_reply(group) for group in groups]
+
+
 def split_injected(message: Message) -> Iterator[Message]:
-    """The app's context, and then what was typed."""
+    """Part the context that an agent app sent under the user's role from what the person typed."""
     context, typed = [], []
     for part in message.parts or (message.text,):
         if part.lstrip().startswith(_COMPACTION):

@@ -1,0 +1,72 @@
+"""The list of file formats. To add one, write a module in `readers/` and give it a row here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ctxviz.chat import Json
+from ctxviz.files import message_lists
+from ctxviz.files.loaded import Reading
+from ctxviz.files.readers import (
+    chatgpt,
+    claude_code,
+    claude_export,
+    codex,
+    csv_table,
+    json_rows,
+    otel,
+    request_bodies,
+    transcript,
+)
+
+
+@dataclass(frozen=True)
+class JsonFormat:
+    """Its records are the objects of a file: the only one, one a line, or those of a list."""
+
+    description: str  # follows "ctxviz reads"
+    matches: Callable[[Json], bool]  # true of a record that only this format has
+    read: Callable[[list[Json], Reading], None]  # is given all the records, if one of the first matches
+    sample: int = 200  # how many count as the first
+    suffixes: tuple[str, ...] = (".json", ".jsonl", ".ndjson")  # of the files to unpack from a ZIP
+    export: str = ""  # for an app's export, the name on its chats: other chats in its ZIP are uploads
+
+
+@dataclass(frozen=True)
+class TextFormat:
+    """Any text that is not JSON. Its lines end in a line feed, and terminal colours are taken out."""
+
+    description: str
+    read: Callable[[str, Reading], bool]  # adds nothing and returns False, if the text is not in this format
+    suffixes: tuple[str, ...] = (".txt", ".md")
+
+
+# The first row that knows a file reads it, so a particular format goes above a general one.
+FORMATS: list[JsonFormat | TextFormat] = [
+    JsonFormat("ChatGPT exports", chatgpt.matches, chatgpt.read, export=chatgpt.NAME),
+    JsonFormat("Claude exports", claude_export.matches, claude_export.read, export=claude_export.NAME),
+    JsonFormat("Claude Code logs", claude_code.matches, claude_code.read),
+    JsonFormat("Codex logs", codex.matches, codex.read),
+    JsonFormat("OpenTelemetry spans", otel.matches, otel.read),
+    JsonFormat("OpenAI, Anthropic and Gemini requests", request_bodies.matches, request_bodies.read),
+    JsonFormat(
+        "message lists (LangChain and ShareGPT too)",
+        json_rows.matches,
+        json_rows.read,
+        sample=message_lists.SAMPLE,
+    ),
+    TextFormat("a CSV with role and content columns", csv_table.read, suffixes=(".csv", ".tsv")),
+    TextFormat("transcripts with lines such as “User: Hello”", transcript.read),
+]
+
+
+def json_formats() -> list[JsonFormat]:
+    return [each for each in FORMATS if isinstance(each, JsonFormat)]
+
+
+def text_formats() -> list[TextFormat]:
+    return [each for each in FORMATS if isinstance(each, TextFormat)]
+
+
+def what_is_read() -> str:
+    *others, last = (each.description for each in FORMATS)
+    return f"ctxviz reads {', '.join(others)}, and {last}."
