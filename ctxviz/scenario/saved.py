@@ -1,16 +1,23 @@
-"""Scenarios and files: name a saved one, and open a file that may hold either one or some chats."""
+"""Scenarios and files: name a saved one, open a file of either kind, and set the desk for a chat from one."""
 
 import re
 from pathlib import Path
 
+from ctxviz.chat import Chat
+from ctxviz.engine.request import MAX_WINDOW, round_window
 from ctxviz.errors import InputError
 from ctxviz.files import Loaded
 from ctxviz.files.opening import read_chats
 from ctxviz.files.unpacking import unpack, unpack_pasted
+from ctxviz.policy import Policy
+from ctxviz.providers import catalog
+from ctxviz.providers.models import ESTIMATE
 from ctxviz.scenario import codec
 from ctxviz.scenario.value import MARK, Scenario
 
 _HEAD_CHARACTERS = 1_000_000  # where the mark is looked for
+_HISTORY_SHARE = 0.5
+_USUAL_WINDOW = 200_000
 _OBJECT = re.compile(r"\s*+\{")
 _MARKED = re.compile(rf'[{{,]\s*+"{MARK}"\s*+:')
 
@@ -29,3 +36,26 @@ def read(given: bytes | Path | str) -> Scenario | Loaded:
     if unpacked.reading.notes:  # the encoding was a guess, and one wrong letter would lose stored answers
         raise InputError("This scenario is cut off, or is not in UTF-8. Save it again, as UTF-8.")
     return codec.decode(text.strip())
+
+
+def scenario_for(chat: Chat) -> Scenario:
+    """The file's own model, and a window that holds about half of its history and its longest reply."""
+    model = chat.model or ESTIMATE
+    whole = Scenario(chat=chat, policy=Policy.preset("keep-all"), model=model).replay()
+    sections = (whole.requests[-1] if whole.requests else whole.upcoming()).sections
+    history = sections.history + sections.results
+    bare = Scenario(chat=chat, window=1, model=model).replay()
+    always_sent = max((request.input_tokens for request in bare.requests), default=0)
+    longest_reply = max((request.reply_tokens or 0 for request in whole.requests), default=0)
+    reserve = min(round_window(longest_reply), MAX_WINDOW // 2)
+    wanted = min(sum(sections) - history + int(_HISTORY_SHARE * history) + reserve, _real_window(model))
+    window = min(round_window(max(wanted, always_sent + reserve, reserve + 10)), MAX_WINDOW)
+    return Scenario(chat=chat, window=window, reserve=reserve, model=model)
+
+
+def _real_window(name: str) -> int:
+    try:
+        model = catalog.lookup(name)
+    except InputError:
+        return _USUAL_WINDOW
+    return model.input_limit or model.window or _USUAL_WINDOW

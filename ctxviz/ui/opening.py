@@ -1,5 +1,7 @@
 """Open a chat file or pasted text. Nothing is written to disk, and a failure leaves the desk as it was."""
 
+from typing import NoReturn
+
 import streamlit as st
 from starlette.formparsers import MultiPartParser
 
@@ -8,7 +10,6 @@ from ctxviz.chat import Chat, excerpt, plural
 from ctxviz.errors import InputError
 from ctxviz.files import Loaded
 from ctxviz.scenario import Scenario, saved
-from ctxviz.scenario.opened import scenario_for
 from ctxviz.ui import linked, state, text
 from ctxviz.ui.state import Slot
 
@@ -51,13 +52,14 @@ def dialog() -> None:
 
 
 def _read(given: bytes | str) -> Loaded:
-    if (scenario := saved.read(given)) is not None:
+    opened = saved.read(given)
+    if isinstance(opened, Scenario):
         _open(
-            scenario,
-            f"Opened a saved scenario of {plural(len(scenario.chat.messages), 'message')}, with its "
+            opened,
+            f"Opened a saved scenario of {plural(len(opened.chat.messages), 'message')}, with its "
             "settings. Undo brings back the desk before it.",
         )
-    return files.load_text(given) if isinstance(given, str) else files.load(given)
+    return opened
 
 
 def _choose(loaded: Loaded) -> None:
@@ -82,7 +84,7 @@ def _choose(loaded: Loaded) -> None:
 def _put_on_desk(loaded: Loaded, number: int) -> None:
     try:
         with st.spinner("Counting"):
-            scenario = scenario_for(loaded.chats[number])
+            scenario = saved.scenario_for(loaded.chats[number])
     except InputError as error:
         text.notice(f"{error} The desk is as it was.", "error")
         return
@@ -97,7 +99,7 @@ def _put_on_desk(loaded: Loaded, number: int) -> None:
     )
 
 
-def _open(scenario: Scenario, report: str, page: str = "") -> None:
+def _open(scenario: Scenario, report: str, page: str = "") -> NoReturn:
     """Ends the run. A lesson's desk is not kept, so what is opened there goes to the visitor's own."""
     if state.in_use() == state.LESSON:
         state.use(linked.home())

@@ -13,7 +13,7 @@ from ctxviz.files import load
 from ctxviz.providers.models import Prices
 from ctxviz.scenario import Scenario
 from ctxviz.scenario.examples import example
-from ctxviz.scenario.opened import scenario_for
+from ctxviz.scenario.saved import scenario_for
 from ctxviz.ui.state import OWN, Workspace
 from tests.files.common import assistant, lines, user
 

@@ -26,7 +26,7 @@ from tests.files.test_text import CLEAN
         (b'// saved\n[\n {"role": "user", "content": "a"}]', "line 1.*no comments"),
         (
             b'{"name": "app", "version": 2}',
-            "an object with the keys name, version.*ChatGPT and Claude exports",
+            "an object with the keys name, version.*ChatGPT exports, Claude exports",
         ),
         (b"[1, 2]", "a list that starts with a number"),
         (b'{"messages": []}', "no chat"),

@@ -6,7 +6,7 @@ from ctxviz import InputError, Policy
 from ctxviz.desk import turns
 from ctxviz.scenario import Scenario, edits
 from ctxviz.scenario.examples import example
-from ctxviz.scenario.opened import scenario_for
+from ctxviz.scenario.saved import scenario_for
 from tests.engine.chats import call, chat_of, even_chat, result, say
 
 

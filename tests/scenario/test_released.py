@@ -56,8 +56,9 @@ def test_a_scenario_with_stored_texts_opens_whole(kind):
 
 @each_kind
 def test_each_stored_summary_is_found_by_its_request(kind):
-    calls = [request.summary_call for request in written(kind).replay().requests if request.summary_call]
-    assert [(call.author, call.text) for call in calls[:2]] == [
+    scenario = written(kind)
+    calls = [request.summary_call for request in scenario.replay().requests if request.summary_call]
+    assert [(call.author, scenario.summaries[call.key].text) for call in calls[:2]] == [
         ("person", "The customer is allergic to walnuts."),
         ("tiny", "The customer is allergic to walnuts, and asked about delivery."),
     ]
