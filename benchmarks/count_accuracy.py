@@ -1,6 +1,6 @@
 """How close `ctxviz.count` comes to recorded bills, beside LiteLLM's counter where that is installed.
 
-python -m benchmarks.count_accuracy [FOLDER with openai.jsonl, anthropic.jsonl and cache.jsonl]
+python -m benchmarks.count_accuracy FOLDER, which holds openai.jsonl, anthropic.jsonl and cache.jsonl
 """
 
 import importlib
@@ -14,11 +14,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.measure import at_least, at_most
+from benchmarks.measure import at_least, at_most, data_folder
 from ctxviz import count
 from ctxviz.chat import Json
-
-BILLS = Path(__file__).parent.parent.parent / "shared" / "data" / "bills"
 
 
 class Bill(NamedTuple):
@@ -105,7 +103,4 @@ def main(folder: Path) -> bool:
 
 
 if __name__ == "__main__":
-    bills_folder = Path(sys.argv[1]) if sys.argv[1:] else BILLS
-    if not (bills_folder / "openai.jsonl").is_file():
-        sys.exit(f"There are no recorded bills in {bills_folder}. Name the folder that holds them.")
-    sys.exit(not main(bills_folder))
+    sys.exit(not main(data_folder("openai.jsonl", "anthropic.jsonl", "cache.jsonl")))

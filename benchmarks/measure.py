@@ -1,9 +1,11 @@
 """Timing, memory and reporting for the benchmarks."""
 
 import gc
+import sys
 import time
 import tracemalloc
 from collections.abc import Callable
+from pathlib import Path
 
 
 def cpu_seconds(work: Callable[[], object], repeats: int = 3) -> float:
@@ -38,3 +40,10 @@ def at_least(what: str, figure: float, target: float) -> bool:
 def _report(what: str, figure: float, target: str, holds: bool) -> bool:
     print(f"{'ok  ' if holds else 'MISS'} {what}: {figure:.2f} (target: {target})", flush=True)
     return holds
+
+
+def data_folder(*names: str) -> Path:
+    """The folder named on the command line, which must hold these files."""
+    if len(sys.argv) != 2 or not all(Path(sys.argv[1], name).is_file() for name in names):
+        sys.exit(f"Name the folder that holds {', '.join(names)}.")
+    return Path(sys.argv[1])

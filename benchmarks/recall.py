@@ -1,6 +1,6 @@
-"""What retrieval and the summary keep, beside plain trimming: `python -m benchmarks.recall [FOLDER]`.
+"""What retrieval and the summary keep, beside plain trimming: `python -m benchmarks.recall FOLDER`.
 
-FOLDER holds locomo.jsonl and details.jsonl, which docs/memory.md describes.
+FOLDER holds locomo.jsonl and details.jsonl, which docs/contributing/benchmarks.md describes.
 """
 
 import json
@@ -10,9 +10,8 @@ import sys
 from pathlib import Path
 
 import ctxviz
-from benchmarks.measure import at_least
+from benchmarks.measure import at_least, data_folder
 
-DEFAULT_FOLDER = Path(__file__).parents[2] / "shared" / "data" / "recall"
 RECALL_TARGET, DETAILS_TARGET = 72, 90
 
 
@@ -62,9 +61,7 @@ def _clauses_with(value: str, messages: list[dict]) -> list[str]:
 
 
 def main() -> int:
-    folder = Path(sys.argv[1]) if sys.argv[1:] else DEFAULT_FOLDER
-    if not all((folder / name).is_file() for name in ("locomo.jsonl", "details.jsonl")):
-        sys.exit(f"{folder} lacks locomo.jsonl or details.jsonl. Name the folder that holds them.")
+    folder = data_folder("locomo.jsonl", "details.jsonl")
     holds = []
     for what, score, policy, target in (
         ("% of details kept in their clause", details, "summary", DETAILS_TARGET),
