@@ -7,7 +7,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from streamlit.testing.v1 import AppTest
 
@@ -38,12 +38,18 @@ def words_on(app, page):
     return " ".join(re.sub("<[^>]*>", " ", " ".join(each.proto.body for each in app.get("html"))).split())
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
+@example([("Hello", "Hi")] * 3, "trim", "gpt-4o", 4000, 240)  # the cache hits
+@example([("Hello", "Hi")] * 3, "trim", "gpt-4o", 4000, 1)  # too short to be cached
 @given(
-    turns, st.sampled_from(list(PRESETS)), st.sampled_from(["estimate", "gpt-4o"]), st.integers(1500, 4000)
+    turns,
+    st.sampled_from(list(PRESETS)),
+    st.sampled_from(["estimate", "gpt-4o"]),
+    st.integers(1500, 4000),
+    st.just(240),
 )
-def test_every_page_and_command_agrees(said, preset, model, window):
-    messages = [say("system", "Be brief and kind. " * 240)]
+def test_every_page_and_command_agrees(said, preset, model, window, rules):
+    messages = [say("system", "Be brief and kind. " * rules)]
     for question, reply in said:
         messages += [say("user", question), say("assistant", f"{reply} " * 6)]
     with tempfile.TemporaryDirectory() as folder:
@@ -72,4 +78,6 @@ def test_every_page_and_command_agrees(said, preset, model, window):
     )
     assert f"{dollars} for {sent:,} tokens sent" in words_on(app, "cost")
     cache = words_on(app, "cache")
-    assert hits in cache or not compared["hit_rate"]
+    claimed = re.findall(r"(\S+) of the input is a cache hit", cache)
+    assert set(claimed) == ({hits} if compared["hit_rate"] else set())
+    assert ("cache never hits" in cache) == (not compared["hit_rate"])

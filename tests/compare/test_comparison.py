@@ -202,12 +202,13 @@ def run(code):
 @pytest.mark.parametrize("name", ["bakery", "lamp", "agent"])
 def test_the_script_gives_the_desk_s_request(name):
     scenario = replace(example(name), policy=Policy(pins={1}, low_mark=0.7, record=True, max_turns=4))
-    for outcome in compared(scenario).outcomes.values():
-        if outcome.last.fits:
-            arguments = (scenario.chat, outcome.setup, outcome.last)
-            assert snippet.differences(*arguments) == []
-            assert run(snippet.script(*arguments)) == list(map(to_openai, outcome.sent))
-            assert run(snippet.snippet(*arguments))[-1]["role"] == "user"
+    fitting = [outcome for outcome in compared(scenario).outcomes.values() if outcome.last.fits]
+    assert fitting
+    for outcome in fitting:
+        arguments = (scenario.chat, outcome.setup, outcome.last)
+        assert snippet.differences(*arguments) == []
+        assert run(snippet.script(*arguments)) == list(map(to_openai, outcome.sent))
+        assert run(snippet.snippet(*arguments))[-1]["role"] == "user"
 
 
 def test_text_stays_text_in_the_script():
