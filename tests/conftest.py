@@ -46,6 +46,8 @@ def pytest_collection_modifyitems(items):
         if "model" in needs:
             # The server caches only its last request, so one worker runs these, one after another.
             item.add_marker(pytest.mark.xdist_group("model"))
+    # Checks on outside data are few and long. Begun last, one would keep the other workers waiting.
+    items.sort(key=lambda item: "shared" not in item.fixturenames)
 
 
 @pytest.hookimpl(wrapper=True)
