@@ -41,7 +41,7 @@ function keepFocus(event) {
     const heir = again?.disabled ? again.parentElement.querySelector(":enabled") : again;
     if (document.activeElement === document.body) heir?.focus({ preventScroll: true });
   });
-  watcher.observe(button.closest(".stElementContainer"), { childList: true, subtree: true });
+  watcher.observe(button.closest(`:--element`), { childList: true, subtree: true });
 }
 
 function allowDrop(event) {
@@ -53,7 +53,7 @@ async function openDropped(event) {
   event.preventDefault();
   const dropped = new DataTransfer();
   dropped.items.add(event.dataTransfer.files[0]);
-  const input = () => document.querySelector(".st-key-upload input[type=file]");
+  const input = () => document.querySelector(`:--file-input`);
   if (!input()) find("open").click();
   for (let tries = 200; tries && !input(); tries--) await new Promise((wake) => setTimeout(wake, 50));
   if (!input()) return;

@@ -6,14 +6,13 @@ reports every click.
 
 from collections.abc import Callable
 from html import escape
-from importlib.resources import files
 
 import streamlit as st
 
-from ctxviz.ui import state
+from ctxviz.ui import state, styles
 from ctxviz.ui.state import Slot
 
-_SCRIPT = (files("ctxviz.ui") / "buttons.js").read_text("utf-8")
+_SCRIPT = styles.script("buttons.js")
 _KEY = "buttons"
 _ON_CLICK: Slot[dict[str, Callable[[], object]]] = Slot("on_click", factory=dict)
 

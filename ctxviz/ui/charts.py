@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from ctxviz.chat import Json
 
-# The stylesheet redraws lines of this exact colour in the page's text colour.
+# styles/streamlit.css redraws lines of this exact colour in the page's text colour.
 INK = "#7f8491"
 FAINT = "rgba(127, 132, 145, 0.3)"
 RED = "#d6342b"

@@ -1,14 +1,12 @@
 """Presenter mode: large type, few controls, keys that step through the requests, and a QR code."""
 
-from importlib.resources import files
-
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from ctxviz.ui import sharing, state, text
+from ctxviz.ui import sharing, state, styles, text
 from ctxviz.ui.state import Slot
 
-_SCRIPT = (files("ctxviz.ui") / "presenter.js").read_text("utf-8")
+_SCRIPT = styles.script("presenter.js")
 _DENSE_CHARACTERS = 400  # past this, a module of the small code is under 3 pixels on a projector
 _IS_ON = Slot("presenting", False)
 _SHOWS_CODE = Slot("shows_qr_code", True)
@@ -31,7 +29,7 @@ def show_code(wanted: bool) -> None:
 
 
 def show(place: DeltaGenerator) -> None:
-    """The stylesheet turns the mode on wherever it finds the bar that this draws."""
+    """presenter.css turns the mode on wherever it finds the bar that this draws."""
     with place:
         st.components.v2.component("presenter", js=_SCRIPT)(key="presenter_keys")
     with place.container(key="presenter"):

@@ -1,17 +1,13 @@
 """What every page has: navigation, the stylesheet, the sidebar, the visitor's kept work, and messages."""
 
-import re
 from collections.abc import Callable
 from contextvars import ContextVar
-from functools import cache
-from importlib.resources import files
 
 import streamlit as st
 
 from ctxviz.scenario import examples
-from ctxviz.ui import buttons, linked, presenter, sharing, sidebar, state, storage, text
+from ctxviz.ui import buttons, linked, presenter, sharing, sidebar, state, storage, styles, text
 
-_OTHER_PAGES = ("compare", "cost", "lessons", "position", "tokens")
 _inside_main: ContextVar[bool] = ContextVar("inside_main", default=False)
 
 
@@ -33,7 +29,7 @@ def main() -> None:
         position="top",
     )
     st.set_page_config(f"{current.title} · ctxviz", "🗂️", "wide", initial_sidebar_state=250)
-    st.html(_stylesheet(desk_only=not current.url_path))
+    st.html(styles.html(desk_only=not current.url_path))
     state.HAS_DIALOG.set(False)
     sharing.note_address(current.url_path)
     storage.restore()
@@ -76,12 +72,3 @@ def _use_workspace(is_lesson: bool) -> None:
     if is_lesson and state.LESSON not in state.workspaces():
         state.workspaces()[state.LESSON] = state.Workspace(examples.example(examples.DEFAULT))
     state.use(state.LESSON if is_lesson else linked.home())
-
-
-@cache
-def _stylesheet(*, desk_only: bool) -> str:
-    """As short as it can be, since Streamlit scans it again on every run."""
-    sheets = sorted((files("ctxviz.ui") / "styles").iterdir(), key=lambda sheet: sheet.name)
-    wanted = (each for each in sheets if not (desk_only and each.name.removesuffix(".css") in _OTHER_PAGES))
-    rules = re.sub(r"/\*.*?\*/", "", "".join(sheet.read_text("utf-8") for sheet in wanted))
-    return f"<style>{' '.join(rules.split())}</style>"

@@ -8,7 +8,6 @@ import json
 import secrets
 from contextlib import suppress
 from dataclasses import dataclass, field
-from importlib.resources import files
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -17,11 +16,11 @@ from ctxviz.chat import Json
 from ctxviz.errors import InputError
 from ctxviz.scenario import journal
 from ctxviz.scenario.journal import Journal
-from ctxviz.ui import linked, live, presenter, saving, state, text
+from ctxviz.ui import linked, live, presenter, saving, state, styles, text
 from ctxviz.ui.desk import talk
 from ctxviz.ui.state import Slot
 
-_SCRIPT = (files("ctxviz.ui") / "storage.js").read_text("utf-8")
+_SCRIPT = styles.script("storage.js")
 _TAB = "tab"
 _LESSONS = "lessons"
 _VERSION = {"version": 1}  # of those two texts; a desk carries its scenario's

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from html import escape
-from importlib.resources import files
 from itertools import islice
 
 import streamlit as st
@@ -12,13 +11,13 @@ from ctxviz.chat import plural
 from ctxviz.engine import Replay, Request
 from ctxviz.errors import InputError
 from ctxviz.scenario import edits
-from ctxviz.ui import state, text
+from ctxviz.ui import state, styles, text
 from ctxviz.ui.desk import cards, folding, reply
 from ctxviz.ui.state import Slot
 
 _SEARCHABLE_FROM = 60
 _FRAME = '<div class="cv-chat" tabindex="0" role="log" aria-label="The chat">\n<div></div></div>'
-_SCRIPT = (files("ctxviz.ui.desk") / "transcript.js").read_text("utf-8")
+_SCRIPT = styles.script("desk/transcript.js")
 _UNFOLDED = Slot("unfolded", ("", range(0)))  # the place in the chat, and the messages unfolded there
 _EDITING: Slot[int | None] = Slot("editing")
 _SEARCH = Slot("chat_find", "")

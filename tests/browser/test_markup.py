@@ -1,0 +1,73 @@
+"""Every selector of Streamlit's own markup still matches something. Run this after upgrading Streamlit."""
+
+import re
+from contextlib import suppress
+
+from playwright.sync_api import TimeoutError as TimedOut
+
+from ctxviz.scenario import edits, examples, links
+from ctxviz.ui import styles
+from tests.browser.driver import PHONE
+from tests.ui.selectors import selectors_in
+
+# What says when a rule applies, such as "in a lesson", and not where.
+CONDITION = r"^(&|html|:--app(?=:))(:has\(.*?\)+|:not\(.*?\)+)* "
+UNMATCHED = "selectors => selectors.filter(selector => !document.querySelector(selector))"
+
+
+def wanted():
+    """Each name, each override, and each selector that uses a name."""
+    overrides = selectors_in(styles.STREAMLIT_SHEET)
+    uses = (re.sub(CONDITION, "", each) for sheet in styles.sheets() for each in selectors_in(sheet))
+    found = {*styles.SELECTORS, *overrides, *(each for each in uses if ":--" in each)}
+    return sorted({styles.expanded(each).removesuffix("::after") for each in found})
+
+
+def test_every_selector_of_streamlits_markup_matches(server, visit):
+    desk = examples.example("bakery")
+    for _ in range(4):  # only a long chat has a search box
+        desk = edits.add_small_talk(desk)
+    visitor = visit(links.link(desk, f"{server}/"))
+    page, left = visitor.page, [*wanted(), ".stNoSuchThing"]
+
+    def look(once_there_is=".stApp"):
+        with suppress(TimedOut):  # it is then among the unmatched
+            page.wait_for_selector(styles.expanded(once_there_is), state="attached", timeout=10_000)
+        left[:] = page.evaluate(UNMATCHED, left)
+
+    def look_then_close(opened):
+        look(opened)
+        page.keyboard.press("Escape")
+        visitor.settle()
+
+    look(":--chart-surface")
+    visitor.tab("Watched")
+    look()
+    page.locator("[data-button=open]").click()
+    look_then_close(":--file-input")
+    page.locator("[data-button=share]").click()
+    look_then_close(":--code-tools")
+    page.get_by_test_id("stMainMenu").click()
+    look_then_close(":--open-menu")
+    for title in ("Compare", "Cache", "Cost"):
+        visitor.go(title)
+        look()
+    visitor.tab("What if")
+    look()
+
+    page.goto(f"{server}/lessons?lesson=3")
+    look(":--lesson-choice")
+    page.locator(".st-key-lesson_choices button").first.click()
+    look(":--lesson-verdict")
+    page.get_by_text("3 Task").click()
+    visitor.settle()
+    visitor.choose("Pinned turns", "1:")
+    look_then_close(":--chosen-tag")
+    visitor.click("Present")
+    look(":--presenter-wrapper")
+
+    page.set_viewport_size(PHONE)
+    page.goto(f"{server}/lessons?lesson=2&step=5")
+    look(":--lesson-document")
+    look(":--sidebar-opener")
+    assert left == [".stNoSuchThing"], "\n".join(left)
