@@ -30,7 +30,7 @@ def test_every_selector_of_streamlits_markup_matches(server, visit):
     visitor = visit(links.link(desk, f"{server}/"))
     page, left = visitor.page, [*wanted(), ".stNoSuchThing"]
 
-    def look(once_there_is=".stApp"):
+    def look(once_there_is):
         with suppress(TimedOut):  # it is then among the unmatched
             page.wait_for_selector(styles.expanded(once_there_is), state="attached", timeout=10_000)
         left[:] = page.evaluate(UNMATCHED, left)
@@ -42,23 +42,26 @@ def test_every_selector_of_streamlits_markup_matches(server, visit):
 
     look(":--chart-surface")
     visitor.tab("Watched")
-    look()
+    look(".st-key-suggested :--button-code")
     page.locator("[data-button=open]").click()
     look_then_close(":--file-input")
     page.locator("[data-button=share]").click()
     look_then_close(":--code-tools")
     page.get_by_test_id("stMainMenu").click()
     look_then_close(":--open-menu")
-    for title in ("Compare", "Cache", "Cost"):
-        visitor.go(title)
-        look()
+    visitor.go("Compare")
+    look(".st-key-compare_tab :--tab-panel")
+    visitor.go("Cache")
+    look(".st-key-cache_switches :--field:has(input)")
+    look(".st-key-cache_switches :--segment")
+    visitor.go("Cost")
     visitor.tab("What if")
-    look()
+    look(".st-key-what_if_boxes :--column")
 
     page.goto(f"{server}/lessons?lesson=3")
-    look(":--lesson-choice")
+    look(".st-key-lesson_choices :--button-label")
     page.locator(".st-key-lesson_choices button").first.click()
-    look(":--lesson-verdict")
+    look(".st-key-lesson_outcome .cv-notice")
     page.get_by_text("3 Task").click()
     visitor.settle()
     visitor.choose("Pinned turns", "1:")
