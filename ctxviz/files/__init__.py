@@ -2,6 +2,6 @@
 
 from ctxviz.files.limits import MAX_BYTES
 from ctxviz.files.loaded import ListedChat, Loaded
-from ctxviz.files.opening import load, load_text
+from ctxviz.files.opening import load
 
-__all__ = ["MAX_BYTES", "ListedChat", "Loaded", "load", "load_text"]
+__all__ = ["MAX_BYTES", "ListedChat", "Loaded", "load"]

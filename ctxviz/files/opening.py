@@ -23,11 +23,6 @@ def load(source: bytes | str | os.PathLike[str], *, max_bytes: int = limits.MAX_
     return read_chats(unpacking.unpack(source, max_bytes))
 
 
-def load_text(text: str) -> Loaded:
-    """Open pasted text, in any format that a file may have."""
-    return read_chats(unpacking.unpack_pasted(text))
-
-
 def read_chats(unpacked: unpacking.Unpacked) -> Loaded:
     reading = unpacked.reading
     if unpacked.members is None:

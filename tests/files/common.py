@@ -1,6 +1,12 @@
 import json
 
 from ctxviz.files import load
+from ctxviz.files.opening import read_chats
+from ctxviz.files.unpacking import unpack_pasted
+
+
+def load_text(text):
+    return read_chats(unpack_pasted(text))
 
 
 def lines(*records):

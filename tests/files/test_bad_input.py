@@ -7,9 +7,9 @@ import pytest
 
 from benchmarks import logs
 from ctxviz.errors import InputError
-from ctxviz.files import load, load_text
+from ctxviz.files import load
 from tests.conftest import ROOT
-from tests.files.common import HELLO, SAID_HELLO, lines, open_json, said, user
+from tests.files.common import HELLO, SAID_HELLO, lines, load_text, open_json, said, user
 from tests.files.test_messages import BODIES, FLAT
 from tests.files.test_spans import TRACES
 from tests.files.test_text import CLEAN

@@ -5,8 +5,8 @@ from langchain_core.load import dumps
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage, messages_to_dict
 
 from ctxviz.chat import Usage
-from ctxviz.files import load, load_text
-from tests.files.common import HELLO, SAID_HELLO, assistant, lines, open_json, said, user
+from ctxviz.files import load
+from tests.files.common import HELLO, SAID_HELLO, assistant, lines, load_text, open_json, said, user
 
 SCHEMA = {"type": "object", "properties": {"city": {"type": "string"}}}
 TOOL = {"type": "function", "function": {"name": "weather", "parameters": SCHEMA}}

@@ -2,8 +2,8 @@
 
 import pytest
 
-from ctxviz.files import load, load_text
-from tests.files.common import assistant, lines, open_json, said, user
+from ctxviz.files import load
+from tests.files.common import assistant, lines, load_text, open_json, said, user
 
 CHAT = [user("q1"), assistant("a1"), user("q2"), assistant("a2")]
 SAID = [(m["role"], m["content"]) for m in CHAT]

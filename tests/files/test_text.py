@@ -3,8 +3,8 @@ import json
 import pytest
 
 from ctxviz.errors import InputError
-from ctxviz.files import load, load_text
-from tests.files.common import HELLO, SAID_HELLO, lines, said
+from ctxviz.files import load
+from tests.files.common import HELLO, SAID_HELLO, lines, load_text, said
 
 QUESTION, ANSWER = "Où est le café, s’il vous plaît?", "Près de la gare; il coûte 3 €.\nVoilà."
 SAID = [("user", QUESTION), ("assistant", ANSWER)]
