@@ -20,7 +20,7 @@ def packed() -> str:
 
 
 def home() -> str:
-    """The workspace of every page but Lessons. The same link always has the same one."""
+    """The name of the workspace that every page but Lessons shows: the open link's, or the visitor's own."""
     return f"link:{hashlib.sha256(packed().encode()).hexdigest()[:16]}" if packed() else state.OWN
 
 

@@ -93,7 +93,7 @@ def _card(replay: Replay, request: Request, status: Status, others: int) -> str:
 
 
 def _checked_cures(replay: Replay, request: Request, status: Status) -> list[Cure] | None:
-    """None in a long chat, until the visitor asks."""
+    """The cures that bring the detail back. In a long chat, None until the visitor asks for them."""
     inputs = (replay, request.number, status.detail)
     last = replay.requests[-1] if replay.requests else request
     if (

@@ -47,7 +47,7 @@ def whole_chat(requests: Requests) -> Finding:
 
 
 def _finding(requests: Requests) -> Finding:
-    """What really happened comes first, where the log says."""
+    """The tab's headline: the log's recorded hits if it has them, and otherwise the prediction."""
     bill, recorded = requests.bill, requests.recorded
     predicted, missed = findings.cache_finding(bill), findings.miss_finding(bill)
     if requests.supposing and len(bill.lines) > 1:

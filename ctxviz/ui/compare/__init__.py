@@ -1,6 +1,129 @@
 """The Compare page: which policy to choose for the chat on the desk."""
 
-from ctxviz.ui.compare.page import show
+import streamlit as st
+
+from ctxviz import standin
+from ctxviz.chat import excerpt, plural
+from ctxviz.compare import ASSUMPTION, Advice, Comparison, Outcome, advise, table
+from ctxviz.ui import state, text, watch
+from ctxviz.ui.compare import chart_tabs, comparing, use
 from ctxviz.ui.compare.trays import side_by_side
 
-__all__ = ["show", "side_by_side"]
+_LONGEST_QUESTION_SHOWN = 300
+
+
+def show() -> None:
+    if all(message.role in ("system", "developer") for message in state.scenario().chat.messages):
+        text.headline(
+            "There is no chat to compare policies on yet.",
+            "Type a few turns on the Desk, choose an example, or open a file of your own.",
+        )
+        return
+    top = st.container(gap="xsmall")
+    with top:
+        comparison = comparing.comparison()
+        advice = advise(comparison)
+        text.headline(advice.sentence, advice.reason)
+        if comparison.terms.no_price:
+            _ask_for_price(comparison.terms.no_price)
+    bodies = {
+        "Side by side": _overview,
+        "Answers": _answers,
+        "Watched details": _details,
+        "Survival": chart_tabs.survival,
+        "Other windows": chart_tabs.trade_offs,
+        "Table": _table,
+        use.TAB: use.show,
+    }
+    tabs = st.tabs(list(bodies), key=use.OPEN_TAB.key, on_change="rerun")
+    for tab, body in zip(tabs, bodies.values(), strict=True):
+        if tab.open:
+            with tab, st.container(gap="xsmall"):
+                body(comparison, advice)
+
+
+def _overview(comparison: Comparison, advice: Advice) -> None:
+    side_by_side(comparison, best=advice.best.name if advice.best else "", on_desk=comparing.on_desk())
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if advice.best:
+            use.button(advice.best, "use_best")
+        text.caption(_basis(comparison))
+    for caution in advice.cautions:
+        text.notice(caution, "warning")
+    _small_print(comparison)
+
+
+def _basis(comparison: Comparison) -> str:
+    terms = comparison.terms
+    details = ", ".join(f"“{excerpt(detail, 40)}”" for detail in terms.details)
+    if terms.suggested:
+        basis = (
+            f"Nothing is watched, so these are suggested: {details}." if details else "Nothing is watched."
+        )
+    else:
+        basis = f"Watching {details}."
+    if not state.scenario().example:
+        basis += f" This is for a window of {terms.setup.window:,}: set your app's own in the sidebar."
+    if pins := len(terms.setup.policy.pins):
+        basis += f" Every policy sends your {plural(pins, 'pin')}."
+    if comparing.asked():
+        basis += f" Your question, “{excerpt(comparing.asked(), 40)}”, counts as one more turn."
+    return basis
+
+
+def _small_print(comparison: Comparison) -> None:
+    terms = comparison.terms
+    counts = "Estimated tokens" if comparison.estimated else "Tokens"
+    prices = f" Cache hits are a best case. {terms.model.price_source}" if terms.model else ""
+    text.caption(f"{ASSUMPTION} {counts} and cost are for all {comparison.requests:,} requests.{prices}")
+
+
+def _answers(comparison: Comparison, advice: Advice) -> None:
+    question = comparing.asked() or excerpt(
+        comparing.last_question(state.scenario().chat), _LONGEST_QUESTION_SHOWN
+    )
+    st.text_input(
+        "The question. Type another, and it is asked as one more turn",
+        **state.bind("compare_asked", question, comparing.ask),
+    )
+    text.caption("The offline stand-in answers. It matches words, and sees only each policy's request.")
+    outcomes = comparison.outcomes
+    answers = state.memo("answers", comparison, lambda: {name: _answer(outcomes[name]) for name in outcomes})
+    side_by_side(
+        comparison, best=advice.best.name if advice.best else "", on_desk=comparing.on_desk(), answers=answers
+    )
+
+
+def _answer(outcome: Outcome) -> str:
+    if outcome.last.input_tokens > outcome.setup.window:
+        return "No answer: the request is larger than the window, so it is rejected."
+    return f"“{excerpt(standin.answer(outcome.sent).text, 400)}”"
+
+
+def _details(comparison: Comparison, advice: Advice) -> None:
+    if comparison.terms.suggested and comparison.terms.details:
+        text.notice("Nothing is watched, so the suggestions below are used. Add one, and only yours count.")
+    label = comparison.outcomes[comparing.on_desk()].label
+    text.caption(f"In the last request, under the policy on the desk: {label}.")
+    watch.editor(state.replay().requests[-1])
+
+
+def _table(comparison: Comparison, advice: Advice) -> None:
+    header = list(table.COLUMNS.values())
+    marked = [list(comparison.outcomes).index(advice.best.name)] if advice.best else []
+    text.table("Every policy on this chat", header, table.shown_rows(comparison), marked=marked)
+    text.csv_button("Download as CSV", "compare.csv", header, lambda: table.plain_rows(comparison))
+    _small_print(comparison)
+
+
+def _ask_for_price(reason: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.notice(reason, "warning")
+        st.number_input(
+            "Input price, $ a million tokens",
+            min_value=0.0001,
+            value=None,
+            format="%g",
+            width=220,
+            **state.bind("compare_price", state.scenario().prices.input_mtok, comparing.set_price),
+        )

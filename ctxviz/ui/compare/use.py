@@ -7,7 +7,7 @@ from ctxviz.compare.outcomes import label_of
 from ctxviz.policy import PRESETS
 from ctxviz.scenario import edits
 from ctxviz.ui import state, text
-from ctxviz.ui.compare import work
+from ctxviz.ui.compare import comparing
 from ctxviz.ui.state import Slot
 
 TAB = "Use a policy"
@@ -21,13 +21,13 @@ def button(outcome: Outcome, key: str) -> None:
 
 def show(comparison: Comparison, advice: Advice) -> None:
     names, chat = list(comparison.outcomes), comparison.terms.chat
-    choice = _choice(comparison, advice.best.name if advice.best else work.on_desk())
+    choice = _choice(comparison, advice.best.name if advice.best else comparing.on_desk())
     choice[0] = _JUST_USED.take() or choice[0]
     outcome = comparison.outcomes[choice[0]]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         bound = state.bind("compare_policy", choice[0], lambda name: choice.__setitem__(0, name))
         st.selectbox("Policy to use", names, format_func=label_of, filter_mode=None, width=260, **bound)
-        if outcome.name == work.on_desk():
+        if outcome.name == comparing.on_desk():
             text.notice(f"{outcome.label} is on the desk.", "good")
         else:
             button(outcome, "use_chosen")

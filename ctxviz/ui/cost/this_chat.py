@@ -133,7 +133,7 @@ def _price(bill: Bill) -> str:
 
 
 def _dearest(bill: Bill) -> str:
-    """The first request is set aside, as it finds the cache empty whatever the policy."""
+    """Describe the dearest request after the first, which finds the cache empty whatever the policy."""
     if len(bill.lines) == 1:
         return f"The only request costs {money(bill.dollars)}"
     dearest = max(bill.lines[1:], key=lambda line: round(line.dollars, 12))

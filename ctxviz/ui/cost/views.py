@@ -1,4 +1,4 @@
-"""What the views of Cost and Cache have in common. Each draws itself and returns its finding."""
+"""What the Cost and Cache pages share: their tabs, the desk's bills, and the small print."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -51,7 +51,7 @@ def recorded_bill(model: Model) -> Bill | None:
 
 
 def sent(log: Loaded, model: Model) -> Sent | None:
-    """None, with a notice, where none of the log's requests can be read."""
+    """The log's requests as they were sent. None, with a notice, if none of them can be read."""
 
     def follow() -> Sent | str:
         try:
@@ -73,7 +73,7 @@ def policy_label() -> str:
 
 
 def supposing() -> str:
-    """Opens a sentence about a chat from a file, which was not really sent as the desk replays it."""
+    """The words “Under this policy and window”, which mark a replay of someone's own chat as a what-if."""
     scenario = state.scenario()
     return "" if scenario.example else f"Under “{policy_label()}” at a window of {scenario.window:,}"
 

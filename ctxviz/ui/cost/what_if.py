@@ -108,7 +108,7 @@ def _ask(model: Model) -> _Plan:
 
 
 def _window_of(model: Model) -> int | None:
-    """Where a real model's window is not listed, the sidebar asks for it, and the desk holds the answer."""
+    """The model's window. For a real model with none listed, it is the one set in the sidebar."""
     scenario = state.scenario()
     is_asked = model.name == scenario.model and model.name not in (ESTIMATE, *TOKENIZERS)
     return model.input_limit or model.window or (scenario.window if is_asked else None)

@@ -55,7 +55,7 @@ def tools(position: int, who: str, pin: str = "") -> str:
 
 
 def more(position: int, why: str = "") -> str:
-    """What an opened card adds."""
+    """The part of a card that shows only once it is opened."""
     actions = {"edit": "Edit", "delete": "Delete", "go": "Go to its request"}
     buttons = "".join(button(label, action, position) for action, label in actions.items())
     return f'<div class="cv-more"><span>{escape(why)}</span>{buttons}</div>'

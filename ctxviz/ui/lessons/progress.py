@@ -71,7 +71,7 @@ def current(lessons: list[Lesson | Broken]) -> Progress:
 
 
 def go(lessons: list[Lesson | Broken], number: int, step: int | None = None) -> None:
-    """To a step, or to where that lesson was left. As a callback, it runs before the sidebar is drawn."""
+    """Go to a step, or to where that lesson was left. As a callback, it runs before the sidebar."""
     now = _PROGRESS.get()
     now.number, now.is_chosen = number, True
     if step is not None:

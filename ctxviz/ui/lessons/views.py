@@ -20,7 +20,7 @@ from ctxviz.ui import desk, position, state, text
 from ctxviz.ui.cache import source
 from ctxviz.ui.cache.two_requests import OPEN_TAB, TAB, two_requests
 from ctxviz.ui.cache.whole_chat import whole_chat
-from ctxviz.ui.compare import side_by_side
+from ctxviz.ui.compare.trays import side_by_side
 from ctxviz.ui.cost import views as cost_views
 from ctxviz.ui.cost.charts import lines_chart, totals_chart
 from ctxviz.ui.lessons.progress import Sheet
@@ -69,7 +69,7 @@ def _copies(described: Desk) -> None:
 
 
 def _compare() -> None:
-    """The pins are on the messages that hold the watched details."""
+    """Policies side by side, one of which pins the messages that hold the watched details."""
     now, replay = state.scenario(), state.replay()
     inputs = (now.chat, now.setup, now.watched, now.prices, now.pause_seconds)
     terms = terms_for(*inputs)

@@ -17,7 +17,7 @@ _IS_ON = Slot("use_real_model", True, outlives_erasing=True)
 
 
 def caller() -> Caller | None:
-    """None if no model is set, or if it is set wrongly, which `switch` explains."""
+    """What calls the real model. None if no model is set, or it is set wrongly, which `switch` explains."""
     try:
         host = live.configured()
     except InputError:

@@ -77,9 +77,9 @@ def draw(results: position.Results, source: str) -> None:
     if results.tally().trials:
         left, right = st.columns(2, gap="medium")
         with left:
-            text.chart(measured_curve(results), results.finding, key="needle_curve", height=250)
+            text.chart(measured_curve(results), results.finding, key="position_curve", height=250)
         with right:
-            text.chart(measured_map(results), results.finding, key="needle_map", height=250)
+            text.chart(measured_map(results), results.finding, key="position_map", height=250)
         reading = _FULL_SCORE if results.tally().share == 1 else _FEW_TRIALS
         text.caption(f"{reading} {source}")
     fold = st.expander("Every call and its reply", type="compact", key="fold_trials", on_change="rerun")
@@ -95,8 +95,8 @@ def _row(trial: position.Trial) -> list[str | int]:
 
 
 def _controls(caller: Caller) -> position.Plan | None:
-    """The plan, in the run in which its button was pressed."""
-    known = state.memo("needle_terms", caller.host, lambda: position.terms(caller))
+    """Draw the test's settings. Returns their plan if the visitor has just started the test."""
+    known = state.memo("position_terms", caller.host, lambda: position.terms(caller))
     with st.container(horizontal=True):
         longest = st.number_input(
             "Longest prompt, in tokens", SHORTEST, LONGEST, max(known.default_lengths), 100, width=200
@@ -118,7 +118,7 @@ def _controls(caller: Caller) -> position.Plan | None:
 
 def _run(caller: Caller, plan: position.Plan, results: position.Results) -> None:
     # Any click starts a new run of the page, which ends this one at its next drawing.
-    st.button("Stop and keep the results", key="needle_stop")
+    st.button("Stop and keep the results", key="position_stop")
     bar = st.progress(0.0, f"0 of {results.planned} calls")
     for _ in position.run(caller, plan, results):
         done = len(results.calls)

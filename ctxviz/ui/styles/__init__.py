@@ -21,7 +21,7 @@ def sheets(*, desk_only: bool = False) -> list[Path]:
 
 @cache
 def html(*, desk_only: bool) -> str:
-    """As short as it can be, since Streamlit scans it again on every run."""
+    """The sheets as one short `<style>`, since Streamlit scans it again on every run."""
     css = "".join(rules(sheet) for sheet in sheets(desk_only=desk_only))
     return f"<style>{' '.join(expanded(css).split())}</style>"
 

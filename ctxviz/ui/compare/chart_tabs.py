@@ -9,7 +9,7 @@ from ctxviz.compare.sweep import Point
 from ctxviz.cost.bills import money
 from ctxviz.text.tables import Cell
 from ctxviz.ui import state, text
-from ctxviz.ui.compare import charts, work
+from ctxviz.ui.compare import charts, comparing
 
 _NO_DETAILS = "There is no detail that a policy could lose. Add one under Watched details."
 
@@ -19,7 +19,7 @@ def survival(comparison: Comparison, advice: Advice) -> None:
     if not outcomes["trim"].total:
         return text.notice(_NO_DETAILS)
     best = advice.best.name if advice.best else "hybrid"
-    usual = list(dict.fromkeys(["trim" if work.on_desk() == best else work.on_desk(), best]))
+    usual = list(dict.fromkeys(["trim" if comparing.on_desk() == best else comparing.on_desk(), best]))
     chosen = st.multiselect("Policies to follow", list(outcomes), usual, format_func=label_of)
     for name in chosen:
         finding = _first_loss(outcomes[name])
@@ -48,7 +48,7 @@ def trade_offs(comparison: Comparison, advice: Advice) -> None:
     swept: list[Point] = state.memo("sweep", comparison, list)
     with st.container(gap="xsmall"):
         if not swept and state.reported("sweep_windows"):
-            with work.progress_bar() as progress:
+            with comparing.progress_bar() as progress:
                 swept += sweep.sweep(comparison, progress)
         points = swept or sweep.points(comparison)
         best = sweep.best_trade_offs(points)

@@ -15,7 +15,7 @@ from ctxviz.ui.cost.views import Finding
 _HEADER = ("Policy", "Tokens sent", "Cache hits", "Cost, in uncached tokens", "Dollars")
 
 
-def reversal() -> Finding:
+def less_costs_more() -> Finding:
     pauses = st.toggle("Long pauses: every other request finds the cache expired", key="reversal_pauses")
     ranked = dict(what_if.reversal(pauses=pauses))
     bills = {PRESETS[preset].label: bill for preset, bill in ranked.items()}
