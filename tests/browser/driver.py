@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 ROOT = Path(__file__).parent.parent.parent
 LAPTOP = {"width": 1280, "height": 720}
@@ -61,26 +61,60 @@ def wait_until_healthy(url, process):
 
 def launch(playwright):
     """The system's Chromium, or else Playwright's own. None if there is neither."""
-    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
-    path = next(found, playwright.chromium.executable_path)
-    return playwright.chromium.launch(executable_path=path) if Path(path).exists() else None
+    # The headless shell draws no window around each page, which saves a quarter of a visit's work.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), playwright.chromium.executable_path)
+    # Playwright's `route` could refuse other hosts too, but it switches the HTTP cache off.
+    only_loopback = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    return (
+        playwright.chromium.launch(executable_path=path, args=only_loopback) if Path(path).exists() else None
+    )
+
+
+class Window:
+    """A private window, which notes where it has been and what it asked of other hosts."""
+
+    def __init__(self, browser, size=LAPTOP, dark=False):
+        self.look = (size, dark)
+        self.context = browser.new_context(viewport=size, color_scheme="dark" if dark else "light")
+        self.context.set_default_timeout(30_000)
+        self.context.on("request", self._note)
+        self.page = self.context.new_page()
+        self.origins, self.outside = set(), []
+
+    def _note(self, request):
+        address = urlsplit(request.url)
+        if address.scheme in ("http", "https") and address.hostname != "127.0.0.1":
+            self.outside.append(f"a request left the machine: {request.url}")
+        elif request.is_navigation_request():
+            self.origins.add(f"{address.scheme}://{address.netloc}")
+
+    def wipe(self):
+        """Forget the visit but keep the app's compiled scripts. False where that cannot be done."""
+        if self.context.pages != [self.page] or len(self.origins) != 1:
+            return False
+        try:
+            # Leave the app first, or it would write to the storage again.
+            self.page.goto(f"{min(self.origins)}/_stcore/health")
+        except Error:
+            return False
+        self.page.evaluate("localStorage.clear(); sessionStorage.clear()")
+        self.page.mouse.move(0, 0)
+        self.page.set_viewport_size(self.look[0])
+        self.context.clear_cookies()
+        self.context.clear_permissions()
+        self.origins, self.outside = set(), []
+        return True
 
 
 class Visitor:
-    def __init__(self, browser, url, size=LAPTOP, dark=False):
-        self.context = browser.new_context(viewport=size, color_scheme="dark" if dark else "light")
-        self.context.set_default_timeout(30_000)
-        self.outside = []
-        self.context.route(lambda address: urlsplit(address).hostname != "127.0.0.1", self._refuse)
-        self.page = self.context.new_page()
+    def __init__(self, browser, url, size=LAPTOP, dark=False, *, window=None):
+        self.window = window or Window(browser, size, dark)
+        self.context, self.page, self.outside = self.window.context, self.window.page, self.window.outside
         self.page.goto(url)
         self.headline = self.page.locator(".cv-headline").first
-        expect(self.headline).to_be_visible()
+        expect(self.headline).to_be_visible(timeout=90_000)  # a cold server still has the app to import
         self.settle()
-
-    def _refuse(self, route):
-        self.outside.append(f"a request left the machine: {route.request.url}")
-        route.abort()
 
     def settle(self):
         """Wait until the script has been idle for a moment."""
@@ -134,8 +168,12 @@ class Visitor:
         self.page.wait_for_timeout(500)
         self.settle()
 
-    def close(self):
+    def faults(self):
         """What went wrong during the visit."""
         crashes = [] if self.page.is_closed() else self.page.get_by_test_id("stException").all_inner_texts()
-        self.context.close()
         return self.outside + crashes
+
+    def close(self):
+        faults = self.faults()
+        self.context.close()
+        return faults

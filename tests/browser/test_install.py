@@ -5,20 +5,51 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib.metadata import distributions
 
 import pytest
+from packaging.requirements import Requirement
 from playwright.sync_api import expect
 
 from tests.browser.driver import ROOT, free_port, serve
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("install")]
 
 
-def install(folder, *what):
-    subprocess.run([sys.executable, "-m", "venv", folder / "env"], check=True)
-    subprocess.run([folder / "env/bin/pip", "install", "--quiet", "--no-compile", *what], check=True)
-    (folder / "empty").mkdir()
-    return folder / "env/bin"
+def install(folder, *what, beside=None):
+    """A new environment's scripts. It also sees the packages of the one `beside` it."""
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder / "env"], check=True)
+    scripts = folder / "env/bin"
+    if beside:
+        (packages_of(scripts) / "beside.pth").write_text(str(packages_of(beside)))
+    pip = [sys.executable, "-m", "pip", "--python", scripts / "python"]
+    subprocess.run([*pip, "install", "--quiet", "--no-compile", *what], check=True)
+    return scripts
+
+
+def packages_of(scripts):
+    return next(scripts.parent.glob("lib/*/site-packages"))
+
+
+@pytest.fixture(scope="module")
+def requirements(tmp_path_factory):
+    """requirements.txt and nothing else, installed once."""
+    return install(tmp_path_factory.mktemp("requirements"), "-r", ROOT / "requirements.txt")
+
+
+@pytest.fixture
+def empty(tmp_path, monkeypatch):
+    for name in ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE"):
+        monkeypatch.delenv(name, raising=False)
+    (tmp_path / "empty").mkdir()
+    return tmp_path / "empty"
+
+
+def check_asks_for_every_requirement(scripts):
+    (installed,) = distributions(name="ctxviz", path=[str(packages_of(scripts))])
+    asked = {each for each in map(Requirement, installed.requires) if not each.marker}
+    lines = (line.partition("#")[0].strip() for line in (ROOT / "requirements.txt").read_text().splitlines())
+    assert asked == set(map(Requirement, filter(None, lines)))
 
 
 def check_themed_app(visit, url):
@@ -29,28 +60,32 @@ def check_themed_app(visit, url):
     )
     expect(visitor.page.locator(".cv-card").first).to_have_css("border-left-width", "5px")
     for path in ("compare", "cost", "cache", "lessons", "tokens", "position"):
-        visit(f"{url}/{path}")
+        visitor.page.goto(f"{url}/{path}")
+        expect(visitor.headline).to_be_visible()
+        visitor.settle()
+        assert visitor.faults() == []
 
 
-def test_from_a_built_wheel(tmp_path, visit):
+def test_from_a_built_wheel(requirements, tmp_path, empty, visit):
     subprocess.run(
         [sys.executable, "-m", "build", "--outdir", tmp_path, ROOT], check=True, capture_output=True
     )
-    scripts = install(tmp_path, *tmp_path.glob("*.whl"))
-    with serve([scripts / "ctxviz"], cwd=tmp_path / "empty") as url:
+    scripts = install(tmp_path, *tmp_path.glob("*.whl"), beside=requirements)
+    check_asks_for_every_requirement(scripts)
+    with serve([scripts / "ctxviz"], cwd=empty) as url:
         check_themed_app(visit, url)
 
 
-def test_from_a_git_url(tmp_path, visit):
-    scripts = install(tmp_path, f"git+{ROOT.as_uri()}")
-    with serve([scripts / "ctxviz", "serve"], cwd=tmp_path / "empty") as url:
+def test_from_a_git_url(requirements, tmp_path, empty, visit):
+    scripts = install(tmp_path, f"git+{ROOT.as_uri()}", beside=requirements)
+    check_asks_for_every_requirement(scripts)
+    with serve([scripts / "ctxviz", "serve"], cwd=empty) as url:
         check_themed_app(visit, url)
 
 
-def test_the_images_own_files_and_commands_from_requirements_alone(tmp_path, visit):
-    scripts = install(tmp_path, "-r", ROOT / "requirements.txt")
+def test_the_images_own_files_and_commands_from_requirements_alone(requirements, empty, visit):
+    scripts, app = requirements, empty
     steps = [line.split(" ", 1) for line in (ROOT / "Dockerfile").read_text().splitlines() if " " in line]
-    app = tmp_path / "empty"
     for source, target in (rest.split() for step, rest in steps if step == "COPY"):
         (app / target).mkdir(exist_ok=True)
         if (ROOT / source).is_dir():
