@@ -217,6 +217,6 @@ def test_a_saved_file_opens_whole_and_a_newer_one_is_refused(server, visit):
     with ana.page.expect_download() as download:
         ana.click("Save as a file")
     assert saved.read(download.value.path().read_bytes()) == VERSION_1
-    ana.page.keyboard.press("Escape")
+    ana.page.get_by_role("dialog").get_by_role("button", name="Close").click()
     ana.upload("newer.json", b'{"ctxviz_scenario": 2}')
     expect(ana.page.get_by_role("dialog")).to_contain_text("saved by a newer ctxviz")
