@@ -58,6 +58,21 @@ class Usage:
     long_written_tokens: int = 0  # those of the written tokens that got the longer lifetime
     cache_reported: bool = True  # False where the bill has no cached figure, which is not the same as 0
     model: str = ""  # the one that was billed, where a log says
+    call: str = ""  # names the call alike wherever a log repeats it; empty where it has no id
+    tier: str = ""  # such as "flex", "priority" or "batch"; empty for the standard one
+    speed: str = ""  # such as "fast"; empty for the standard one
+    searches: int = 0  # hosted web searches, each of which has a fee
+    output_is_floor: bool = False  # the log wrote its output figure before the reply had ended
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A billed call that no message of the chat carries."""
+
+    usage: Usage
+    kind: Literal["delegated", "rewound", "retried", "compaction", "advisor", "total"]
+    time: float | None = None
+    task: str = ""  # the id of the delegated task that made it
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +83,18 @@ class Logged:
     record: int  # its place in the file, from 1
     time: float | None = None
     usage: Usage | None = None
+    end: int | None = None  # in its chat's log: the position of its reply
+
+
+@dataclass(frozen=True, slots=True)
+class Log:
+    """Marks a chat as one that was really sent, and holds what its messages do not say."""
+
+    app: str  # the format's name
+    id: str = ""  # of the session or the delegated task
+    parent: str = ""  # the id of the chat that delegated this one, or that it was forked from
+    other_calls: tuple[Call, ...] = ()
+    requests: tuple[Logged, ...] = ()  # this chat's request bodies, where the log has them
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +112,10 @@ class Message:
     injected: Literal["", "context", "compaction"] = ""
     time: float | None = None  # Unix seconds
     usage: Usage | None = None  # on an assistant message: the bill for the request it answers
+    # What a log's own app did, which only the replay "as recorded" follows.
+    survives: int = 0  # how many of the compactions after this message still send it
+    clears: tuple[str, ...] = ()  # on a reply: the calls whose results are cleared from its request on
+    unlogged_tokens: int = 0  # an estimate of what is resent with it but not logged, such as sealed reasoning
 
     @property
     def is_instruction(self) -> bool:
@@ -120,6 +151,7 @@ class Chat:
     tools: tuple[Json, ...] = ()  # definitions, in the shape of OpenAI's chat API
     title: str = ""
     model: str = ""  # the model that a file names, if it names one
+    log: Log | None = None
 
 
 def prompt_end(messages: Sequence[Message]) -> int:

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 from ctxviz.cache.causes import Cause
 from ctxviz.cache.simulator import common_length, common_tokens
+from ctxviz.engine.recorded import SUMMARY_WORDS
 from ctxviz.memory.notes import RECORD_HEADING, RETRIEVED_HEADING
 from ctxviz.providers.blocks import Block
 from ctxviz.providers.counter import Counter
 
 _CLOCK = re.compile(r"\d{1,2}:\d\d|\d{4}[-/]\d\d[-/]\d\d|\d\d?[./]\d\d?[./]\d{4}|\b1\d{9}")
-_SUMMARY = re.compile(r"summar|recap|continued from a previous", re.IGNORECASE)
 _NEAR = 24  # characters either side of a difference, in which to look for a time
 _OPENING = 200  # characters in which a note says what it is
 _LEAST_ENDING = 64  # characters; a shorter common ending is chance
@@ -73,7 +73,7 @@ def change(old: Sequence[Block], new: Sequence[Block]) -> Cause | None:
         if _differ_in_time(a.text, b.text):
             return "timestamp"
         return "varying" if _end_alike(old[depth:], new[depth:]) else None
-    if not (is_first or moved_up or was_question) and _SUMMARY.search(b.text[:_OPENING]):
+    if not (is_first or moved_up or was_question) and SUMMARY_WORDS.search(b.text[:_OPENING]):
         return "summary"
     if a.role in _INSTRUCTIONS and len(a.text) <= _OPENING and not is_first and _CLOCK.search(a.text):
         return "timestamp"

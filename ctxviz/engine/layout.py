@@ -20,6 +20,7 @@ class Frame(NamedTuple):
     facts: Message | None
     facts_tokens: int
     note_tokens: NoteCost
+    recorded: dict[int, list[Part | Run]] | None = None  # as recorded, each request's pieces, by its end
 
 
 class Part(NamedTuple):
@@ -41,7 +42,9 @@ class Shared(NamedTuple):
     later: Part | None
 
 
-class _Run(NamedTuple):
+class Run(NamedTuple):
+    """Messages in a row, sent as they stand on a track."""
+
     track: Track
     start: int
     stop: int
@@ -71,7 +74,7 @@ def shared(frame: Frame, earlier: Request, later: Request) -> Shared:
     old, new = _pieces(frame, earlier)[::-1], _pieces(frame, later)[::-1]
     while old and new:
         a, b = old[-1], new[-1]
-        if isinstance(a, _Run) and isinstance(b, _Run) and a.track is b.track and a.start == b.start:
+        if isinstance(a, Run) and isinstance(b, Run) and a.track is b.track and a.start == b.start:
             step = min(a.stop, b.stop) - a.start
             tokens += a.track.between(a.start, a.start + step)
         else:
@@ -91,10 +94,12 @@ def shared(frame: Frame, earlier: Request, later: Request) -> Shared:
     )
 
 
-def _pieces(frame: Frame, request: Request) -> list[Part | _Run]:
+def _pieces(frame: Frame, request: Request) -> list[Part | Run]:
+    if frame.recorded is not None:
+        return frame.recorded[request.end]
     ledger, policy, held = frame.ledger, frame.policy, frame.ledger.held
     cut, question = request.cut, request.question
-    pieces: list[Part | _Run] = []
+    pieces: list[Part | Run] = []
 
     def add_note(section: str, text: str, tokens: int) -> None:
         if text:
@@ -102,7 +107,7 @@ def _pieces(frame: Frame, request: Request) -> list[Part | _Run]:
 
     def add_run(track: Track, start: int, stop: int) -> None:
         if start < stop:
-            pieces.append(_Run(track, start, stop))
+            pieces.append(Run(track, start, stop))
 
     def add_history(start: int, stop: int) -> None:
         add_run(ledger.stubbed, start, min(stop, request.cleared))
@@ -136,6 +141,8 @@ def _part(frame: Frame, request: Request, track: Track, at: int) -> Part:
     message, position = track.messages[at], track.positions[at]
     if position == request.question:
         section = "question"
+    elif frame.recorded is not None and message.injected == "compaction":
+        section = "summary"
     elif position in frame.ledger.held_positions:
         section = "system" if message.is_instruction else "pinned"
     else:
@@ -143,11 +150,11 @@ def _part(frame: Frame, request: Request, track: Track, at: int) -> Part:
     return Part(message, track.between(at, at + 1), section, position)
 
 
-def _head(frame: Frame, request: Request, piece: Part | _Run) -> Part:
+def _head(frame: Frame, request: Request, piece: Part | Run) -> Part:
     return piece if isinstance(piece, Part) else _part(frame, request, piece.track, piece.start)
 
 
-def _advance(stack: list[Part | _Run], step: int) -> None:
+def _advance(stack: list[Part | Run], step: int) -> None:
     piece = stack.pop()
-    if isinstance(piece, _Run) and piece.start + step < piece.stop:
-        stack.append(_Run(piece.track, piece.start + step, piece.stop))
+    if isinstance(piece, Run) and piece.start + step < piece.stop:
+        stack.append(Run(piece.track, piece.start + step, piece.stop))

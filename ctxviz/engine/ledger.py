@@ -79,11 +79,11 @@ class Ledger:
                 self.call_starts.append(start)
             pinned = not self._policy.pins.isdisjoint(range(start, start + len(block)))
             sizes = self._count(block)
-            stubs = [_stub(m) for m in block] if self._policy.clear_tools and not pinned else block
+            stubs = [stub(m) for m in block] if self._policy.clear_tools and not pinned else block
             stub_sizes = sizes if stubs == block else self._count(stubs)
-            for message, tokens, stub, stub_tokens in zip(block, sizes, stubs, stub_sizes, strict=True):
+            for message, tokens, short, short_tokens in zip(block, sizes, stubs, stub_sizes, strict=True):
                 if self._policy.clear_tools:
-                    self.stubbed.add(len(self), stub, stub_tokens)
+                    self.stubbed.add(len(self), short, short_tokens)
                 self._add(message, tokens, pinned)
 
     def _count(self, block: list[Message]) -> list[int]:
@@ -180,7 +180,7 @@ def _blocks(messages: Sequence[Message]) -> list[list[Message]]:
     return blocks
 
 
-def _stub(message: Message) -> Message:
+def stub(message: Message) -> Message:
     if message.role != "tool" or (len(message.text) <= len(PLACEHOLDER) and not message.attachments):
         return message
     return replace(message, text=PLACEHOLDER, parts=(), attachments=())

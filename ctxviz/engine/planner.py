@@ -12,7 +12,7 @@ from ctxviz.chat import Chat, Message, RecordEntry
 from ctxviz.engine.cutting import Cut
 from ctxviz.engine.layout import Frame, first_message, note
 from ctxviz.engine.ledger import Ledger, last_before
-from ctxviz.engine.request import Request, Sections, Setup, SummaryCall, digest
+from ctxviz.engine.request import Request, Sections, Setup, SummaryCall, Verdict, digest
 from ctxviz.memory import record as records
 from ctxviz.memory import summary as summaries
 from ctxviz.memory.record import Record
@@ -41,7 +41,7 @@ class Planner:
         self._policy = policy = setup.policy
         self._tools = chat.tools
         self.counter = counter_for(setup.model)
-        self.ledger = Ledger(self.counter, policy)
+        self.ledger = self._new_ledger()
         self._shelves_facts = bool(policy.retrieve_share and policy.search_facts and chat.facts.strip())
         self._shelf = Shelf(chat.facts if self._shelves_facts else "") if policy.retrieve_share else None
         self._last_search: tuple[tuple[int, int, int], Retrieval] | None = None
@@ -61,6 +61,9 @@ class Planner:
         opening = chat.messages[0] if self.ledger.prompt_end else facts
         if opening and policy.timestamp != "top":
             self._most_tool_tokens = self._tool_tokens(opening)
+
+    def _new_ledger(self) -> Ledger:
+        return Ledger(self.counter, self._policy)
 
     def extend(self, messages: Sequence[Message]) -> None:
         if self._shelf is not None:
@@ -144,6 +147,24 @@ class Planner:
             retrieval=retrieval,
         )
         return self._with_exact_tools(request) if self._tools else request
+
+    def verdict(self, request: Request, position: int) -> Verdict:
+        ledger = self.ledger
+        if position in ledger.pinned:
+            return "pinned"
+        if position in ledger.held_positions or position == request.question:
+            return "kept"
+        if position >= request.cut:
+            is_stub = ledger.stubbed.messages[position] is not ledger.whole.messages[position]
+            return "cleared" if position < request.cleared and is_stub else "kept"
+        if request.retrieval and any(hit.source == position for hit in request.retrieval.hits):
+            return "retrieved"
+        return "summarized" if request.summary else "dropped"
+
+    def left_out(self, request: Request) -> int:
+        ledger = self.ledger
+        asks = 0 <= request.question < request.cut and request.question not in ledger.held_positions
+        return request.cut - ledger.prompt_end - ledger.held.before(request.cut) - asks
 
     def logged_tokens(self, end: int) -> int:
         """Our count of what a log's own app sent: everything since its last compaction."""

@@ -15,6 +15,13 @@ _ALWAYS_SENT = {
     "history": ("the newest tool call", "raise the window"),
     "question": ("the question", "shorten the question, or raise the window"),
 }
+_AS_RECORDED = {
+    "kept": "The log's app sent it.",
+    "cleared": "The log's app had cleared this tool result.",
+    "summarized": "A compaction replaced it with the app's own summary, which may leave its details out.",
+    "dropped": "The log's app left it out. The model is not told.",
+}
+_RECORDED_CUTS = {"compaction": "the app compacted its history", "app": "the app left it out"}
 
 
 def overflow_advice(sections: Sections, setup: Setup) -> str:
@@ -39,6 +46,8 @@ def reason(replay: Replay, request: Request, position: int) -> str:
     verdict = replay.verdict(request, position)
     if verdict is None:
         return "It comes after this request."
+    if replay.setup.as_recorded:
+        return _AS_RECORDED[verdict]
     if verdict == "pinned":
         return "It is pinned, so it is always sent."
     if verdict == "cleared":
@@ -58,6 +67,8 @@ def reason(replay: Replay, request: Request, position: int) -> str:
 
 def cut_cause(request: Request, setup: Setup) -> str:
     policy = setup.policy
+    if setup.as_recorded:
+        return _RECORDED_CUTS.get(request.cut_cause, _RECORDED_CUTS["app"])
     if request.cut_cause == "window":
         return "the window was full" + (" and history is cut in chunks" if policy.low_mark < 1 else "")
     limit, unit = (

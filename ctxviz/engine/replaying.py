@@ -10,7 +10,8 @@ from ctxviz.chat import Chat, Message, RecordEntry, StoredText, Usage
 from ctxviz.engine import layout
 from ctxviz.engine.layout import Part, Shared
 from ctxviz.engine.planner import Planner
-from ctxviz.engine.request import Request, Setup, Verdict
+from ctxviz.engine.recorded import RecordedPlanner, recorded_setup
+from ctxviz.engine.request import RECORDED, Request, Setup, Verdict
 from ctxviz.memory import record as records
 from ctxviz.memory import summary as summaries
 from ctxviz.policy import Policy, as_policy
@@ -32,7 +33,10 @@ def replay(
 
     `record` holds entries that were typed in. `summaries` holds those that a person or a real model
     wrote, by the key of their call. A request that overflows is a result, not an error.
+    The policy "recorded" gives what the chat's own log says was sent.
     """
+    if policy == RECORDED:
+        return Replay.of(chat, recorded_setup(window, model))
     return Replay.of(chat, Setup(as_policy(policy), window, reserve, model, tuple(record), summaries or {}))
 
 
@@ -47,7 +51,7 @@ class Replay:
 
     @classmethod
     def of(cls, chat: Chat, setup: Setup) -> Replay:
-        return _planned(chat, setup, Planner(chat, setup), ())
+        return _planned(chat, setup, (RecordedPlanner if setup.as_recorded else Planner)(chat, setup), ())
 
     def updated(self, chat: Chat, setup: Setup) -> Replay:
         """The same as `Replay.of`, but where the chat only grew, only the new requests are planned."""
@@ -56,6 +60,7 @@ class Replay:
         known, ledger = len(self.chat.messages), self._planner.ledger
         only_grew = (
             setup == self.setup
+            and not (chat.log and chat.log.requests and chat.log is not self.chat.log)
             and (chat.facts, chat.tools) == (self.chat.facts, self.chat.tools)
             and chat.messages[:known] == self.chat.messages
         )
@@ -106,28 +111,17 @@ class Replay:
 
     def verdict(self, request: Request, position: int) -> Verdict | None:
         """What became of a message in a request. None for its reply and all that follows."""
-        ledger = self._planner.ledger
-        if position >= request.end:
-            return None
-        if position in ledger.pinned:
-            return "pinned"
-        if position in ledger.held_positions or position == request.question:
-            return "kept"
-        if position >= request.cut:
-            is_stub = ledger.stubbed.messages[position] is not ledger.whole.messages[position]
-            return "cleared" if position < request.cleared and is_stub else "kept"
-        if request.retrieval and any(hit.source == position for hit in request.retrieval.hits):
-            return "retrieved"
-        return "summarized" if request.summary else "dropped"
+        return None if position >= request.end else self._planner.verdict(request, position)
 
     def left_out(self, request: Request) -> int:
         """How many messages are behind the cut, and not sent in place."""
-        ledger = self._planner.ledger
-        asks = 0 <= request.question < request.cut and request.question not in ledger.held_positions
-        return request.cut - ledger.prompt_end - ledger.held.before(request.cut) - asks
+        return self._planner.left_out(request)
 
     def left_at(self, position: int) -> Request | None:
         """The first request in which a message is behind the cut and is not the question."""
+        if self.setup.as_recorded:  # a log's app may leave a message out, and later send it again
+            gone = (r for r in self.requests if self.verdict(r, position) in ("summarized", "dropped"))
+            return next(gone, None)
         at = bisect_left(self.requests, True, key=lambda r: r.cut > position and r.question != position)
         return self.requests[at] if at < len(self.requests) else None
 

@@ -17,8 +17,9 @@ from ctxviz.policy import Policy
 from ctxviz.providers.models import ESTIMATE
 
 Verdict = Literal["pinned", "kept", "cleared", "retrieved", "summarized", "dropped"]
-CutCause = Literal["", "window", "turns", "messages"]
+CutCause = Literal["", "window", "turns", "messages", "compaction", "app"]
 
+RECORDED = "recorded"  # in place of a policy's name: what a log says was sent
 MAX_WINDOW = 100_000_000
 
 
@@ -45,6 +46,7 @@ class Setup:
     model: str = ESTIMATE
     record: tuple[RecordEntry, ...] = ()
     summaries: Mapping[str, StoredText] = field(default_factory=dict)
+    as_recorded: bool = False  # follow the chat's log, and not the policy
 
     def __post_init__(self) -> None:
         check_window(self.window, self.reserve)
@@ -53,7 +55,7 @@ class Setup:
 
 
 class Sections(NamedTuple):
-    """The tokens of one request by section, in the tray's order. They add up to its input."""
+    """The tokens of one request by section. They add up to its input."""
 
     hidden: int = 0  # billed in a log, but not shown by it
     tools: int = 0
@@ -66,6 +68,7 @@ class Sections(NamedTuple):
     results: int = 0
     retrieved: int = 0
     question: int = 0
+    reasoning: int = 0  # apart from history only as recorded
 
 
 class SummaryCall(NamedTuple):

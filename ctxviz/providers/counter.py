@@ -15,6 +15,7 @@ class Counter(ABC):
     exact = False  # where it is False, the figures are labelled as estimates
     request_tokens = 0  # paid once a request, such as the tokens that prime the reply
     counted_attachments: tuple[str, ...] = ()  # the kinds that `message` includes
+    agent_tool_weight = 1.0  # what a coding agent's calls and results are billed, over their count here
     counts_hosted_tools = False  # such as web search, which has no definition to count
 
     @abstractmethod

@@ -41,6 +41,7 @@ _TOOL_PROMPTS = (
 
 
 class AnthropicCounter(Counter):
+    agent_tool_weight = 1.12  # fitted to Claude Code's logs
     counted_attachments = ("image",)
     request_tokens = 3
 
