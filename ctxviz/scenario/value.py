@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from ctxviz.chat import Chat, RecordEntry, StoredText
 from ctxviz.engine import Replay, Setup
+from ctxviz.engine.recorded import recorded_setup
 from ctxviz.engine.request import check_window
 from ctxviz.policy import Policy
 from ctxviz.providers.models import ESTIMATE, Prices
@@ -31,12 +32,17 @@ class Scenario:
     answers: dict[str, StoredText] = field(default_factory=dict)
     typed: frozenset[int] = frozenset()  # positions of the messages that the visitor typed
     example: str = ""  # the shipped example that this began as
+    as_recorded: bool = False  # show what the chat's log says was sent, and keep the policy for a what-if
 
     def __post_init__(self) -> None:
         check_window(self.window, self.reserve)
 
     @property
     def setup(self) -> Setup:
+        return recorded_setup(self.window, self.model) if self.as_recorded else self.what_if
+
+    @property
+    def what_if(self) -> Setup:
         return Setup(self.policy, self.window, self.reserve, self.model, self.record, self.summaries)
 
     def replay(self) -> Replay:

@@ -114,3 +114,7 @@ def test_references_that_multiply_are_refused():
     levels = {f"n{n}": {"properties": {k: {"$ref": f"#/$defs/n{n + 1}"} for k in "xy"}} for n in range(50)}
     with pytest.raises(InputError, match="nest too far"):
         rendered({"$ref": "#/$defs/n0"}, **levels)
+
+
+def test_a_rule_that_no_recording_confirms_is_not_called_exact():
+    assert [counter_for(name).exact for name in ("gpt-5.2", "gpt-5.4", "gpt-5.6-sol")] == [True, False, False]

@@ -43,6 +43,10 @@ OPENAI_MARKED = Rules(
 )
 
 
+def _is_unconfirmed(family: Family) -> bool:
+    return family.line == "gpt" and family.version >= (5, 4)
+
+
 class OpenAI(Provider):
     name = price_list_id = "openai"
     rank = 1
@@ -70,12 +74,17 @@ class OpenAI(Provider):
         return None
 
     def counter(self, family: Family) -> Counter:
-        return OpenAICounter(family)
+        return OpenAICounter(family, exact=not _is_unconfirmed(family))
 
     def accuracy(self, family: Family) -> str:
+        if _is_unconfirmed(family):
+            return (
+                "An estimate, made with OpenAI's own tokenizer. No recorded bill shows what an earlier reply "
+                "adds on this model, so each may be 2 tokens off."
+            )
         return (
             "Counted with OpenAI's own tokenizer. The rules match the bill exactly on 99% of the 922 "
-            "recorded requests to which they were fitted."
+            "recorded requests to which they were fitted, and on 92% of 213 others."
         )
 
     def cache_rules(self, family: Family, has_cache_price: bool) -> Rules:
