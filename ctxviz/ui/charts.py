@@ -24,7 +24,7 @@ class Look(NamedTuple):
     text: str
 
 
-# Neighbours differ in lightness as well as hue.
+# In the order that they are drawn. Neighbours differ in lightness as well as hue.
 SECTIONS = {
     "hidden": Look("Not in the log", "#5b6170", "#ffffff"),
     "tools": Look("Tools", "#8fc7ec", "#10212e"),
@@ -34,6 +34,7 @@ SECTIONS = {
     "pinned": Look("Pinned", "#56b4e9", "#0b2230"),
     "summary": Look("Summary", "#ecd453", "#2b2503"),
     "history": Look("History", "#17785a", "#ffffff"),
+    "reasoning": Look("Reasoning", "#8a5a2b", "#ffffff"),
     "results": Look("Tool results", "#8fd3b6", "#0c2a1f"),
     "retrieved": Look("Retrieved", "#6a4bc4", "#ffffff"),
     "question": Look("Question", "#f09a1a", "#2e1c00"),

@@ -11,7 +11,7 @@ from ctxviz.ui.charts import CLEAR, FAINT, HATCH, INK, RED, SECTIONS, figure
 
 def section_labels(replay: Replay, request: Request) -> dict[str, str]:
     """The sections that this request has, in order, each with its name."""
-    labels = {name: SECTIONS[name].label for name, size in request.sections._asdict().items() if size}
+    labels = {name: look.label for name, look in SECTIONS.items() if getattr(request.sections, name)}
     if "history" in labels and request.cut < request.question:
         first, last = max(1, replay.turn_of(request.cut)), request.turn - 1
         if first <= last:
@@ -96,7 +96,7 @@ def requests_chart(replay: Replay, selected: Request) -> go.Figure:
             "hoverinfo": "skip",
         }
 
-    columns = zip(SECTIONS.values(), zip(*(request.sections for request in shown), strict=True), strict=False)
+    columns = ((look, [getattr(r.sections, name) for r in shown]) for name, look in SECTIONS.items())
     traces = [bars(look.label, sizes, {"color": look.fill}) for look, sizes in columns if any(sizes)]
     if reserve:
         traces.append(bars("Reply reserve", [reserve] * len(shown), {"color": CLEAR, "pattern": HATCH}))

@@ -7,10 +7,9 @@ from ctxviz.desk import sentences
 from ctxviz.engine import Replay, Request
 from ctxviz.memory import summary as summaries
 from ctxviz.memory.notes import SUMMARY_HEADING
-from ctxviz.memory.search import Hit
 from ctxviz.scenario import edits
-from ctxviz.text.sections import facts_sections
 from ctxviz.ui import live, state, text
+from ctxviz.ui.desk import shelf
 
 _LISTED = 40
 
@@ -18,7 +17,7 @@ _LISTED = 40
 def show() -> None:
     replay, request = state.replay(), state.selected()
     policy = replay.setup.policy
-    panels = [(policy.summary_share, _summary), (policy.retrieve_share, _shelf), (policy.record, _record)]
+    panels = [(policy.summary_share, _summary), (policy.retrieve_share, shelf.show), (policy.record, _record)]
     with st.container(key="panel", gap="xsmall"):
         # Those that the policy uses come first.
         for _, panel in sorted(panels, key=lambda pair: not pair[0]):
@@ -90,45 +89,6 @@ def _sources(replay: Replay, request: Request, summary: summaries.Summary) -> No
     text.table("Sources of the summary", ("Turn", "From", "Kept", "Left out"), rows)
     if newest.start:
         text.caption(f"Before the last {_LISTED} summarized messages, only those that it quotes are listed.")
-
-
-def _shelf(replay: Replay, request: Request) -> None:
-    found, policy = request.retrieval, replay.setup.policy
-    if not policy.retrieve_share:
-        text.heading("Shelf", "Off. The policies Retrieve and Hybrid search it.")
-        return
-    if found is None:
-        text.heading("Shelf", "Empty: everything is still on the desk.")
-        return
-    text.heading("Shelf", f"{plural(len(found.hits), 'passage')} fetched, {plural(found.tokens, 'token')}")
-    if not found.searched:
-        text.notice(
-            "The question has no word to search for, so nothing was fetched. Name what you mean.", "warning"
-        )
-    elif not found.hits:
-        cause = (
-            "What matches is too large for the allowance" if found.passed else "Nothing shares a word with it"
-        )
-        text.notice(f"{cause}. The search was for: {', '.join(found.searched[:12])}.", "warning")
-    else:
-        text.caption(
-            f"Searched for the stems: {', '.join(found.searched[:12])}. A higher score is a better match."
-        )
-
-    def row(hit: Hit, fate: str) -> tuple[str, float, str, str]:
-        place = "facts" if hit.source < 0 else f"turn {replay.turn_of(hit.source)}"
-        return fate, round(hit.score, 1), place, excerpt(hit.text, 110)
-
-    fetched = sorted(found.hits, key=lambda hit: -hit.score)[:_LISTED]
-    rows = [row(hit, "↩ fetched") for hit in fetched] + [row(hit, "stayed") for hit in found.passed]
-    if policy.search_facts:
-        listed = {hit.text for hit in (*found.hits, *found.passed)}
-        others = [section for _, section in facts_sections(replay.chat.facts) if section not in listed]
-        rows += [row(Hit(-1, "", section, 0.0, True), "stayed") for section in others[:_LISTED]]
-    if rows:
-        text.table("The shelf", ("", "Score", "From", "Text"), rows, marked=range(len(fetched)))
-    behind = sum(replay.verdict(request, at) in ("dropped", "summarized") for at in range(request.cut))
-    text.caption(f"{plural(behind, 'old message')} stayed on the shelf.")
 
 
 def _record(replay: Replay, request: Request) -> None:

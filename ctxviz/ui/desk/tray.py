@@ -56,10 +56,9 @@ def _key(replay: Replay, request: Request) -> str:
     width = max(replay.setup.window, request.input_tokens + replay.setup.reserve)
     items = [
         f'<span class="{"cv-wide" * (size / width >= _LABELLED_SHARE)}">'
-        f'<i class="cv-swatch" style="background:{SECTIONS[name].fill}"></i>'
-        f"{SECTIONS[name].label.lower()} {size:,}</span>"
-        for name, size in request.sections._asdict().items()
-        if size
+        f'<i class="cv-swatch" style="background:{look.fill}"></i>{look.label.lower()} {size:,}</span>'
+        for name, look in SECTIONS.items()
+        if (size := getattr(request.sections, name))
     ]
     estimated = "" if replay.counter.exact else ", estimated"
     total = _total(replay, request).replace("+ ", '+ <i class="cv-swatch cv-hatch"></i>')
