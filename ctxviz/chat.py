@@ -67,12 +67,18 @@ class Usage:
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """A billed call that no message of the chat carries."""
+    """A billed call. In a chat's log, one that no message of the chat carries, and so never a "reply"."""
 
     usage: Usage
-    kind: Literal["delegated", "rewound", "retried", "compaction", "advisor", "total"]
+    kind: Literal["reply", "delegated", "rewound", "retried", "compaction", "advisor", "total"]
     time: float | None = None
     task: str = ""  # the id of the delegated task that made it
+
+
+@dataclass(frozen=True, slots=True)
+class Compaction:
+    id: str  # the same wherever a copy or a fork repeats it
+    time: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +101,7 @@ class Log:
     parent: str = ""  # the id of the chat that delegated this one, or that it was forked from
     other_calls: tuple[Call, ...] = ()
     requests: tuple[Logged, ...] = ()  # this chat's request bodies, where the log has them
+    compactions: tuple[Compaction, ...] = ()  # those on rewound branches too
 
 
 @dataclass(frozen=True, slots=True)
