@@ -9,6 +9,7 @@ from ctxviz.chat import Chat, Message
 from ctxviz.cost.bills import Bill
 from ctxviz.cost.replayed import bill_for
 from ctxviz.engine import Replay, replay
+from ctxviz.engine.request import MAX_WINDOW
 from ctxviz.errors import InputError
 from ctxviz.policy import Policy
 from ctxviz.providers import catalog
@@ -18,6 +19,16 @@ DAYS_A_MONTH = 30
 LEAST_TOKENS = 5  # a message's wrapper, and one token of text
 MOST_TOKENS = 200_000
 MOST_TURNS = 1000
+PLAN_PRESETS = ("keep-all", "strict-trim", "chunked-trim", "last-turns", "no-memory")
+PLAN_LIMITS = {
+    "fixed_tokens": (0, MOST_TOKENS),
+    "question_tokens": (LEAST_TOKENS, MOST_TOKENS),
+    "reply_tokens": (LEAST_TOKENS, MOST_TOKENS),
+    "turns": (1, MOST_TURNS),
+    "chats_a_day": (1, 100_000_000),
+    "budget_dollars": (1, 1_000_000_000),
+    "window": (1, MAX_WINDOW),
+}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -53,6 +64,41 @@ class Sizes:
         """The first turn that no longer fits if everything is kept, even beyond the last."""
         room = window - self.fixed_tokens - self.question_tokens
         return 1 if room < 0 else room // (self.question_tokens + self.reply_tokens) + 2
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Plan:
+    """What a visitor typed on the Cost page's “What if”. `sizes` refuses what cannot be built."""
+
+    fixed_tokens: int = 1500
+    question_tokens: int = 50
+    reply_tokens: int = 250
+    turns: int = 40
+    chats_a_day: int = 1000
+    budget_dollars: int = 1000  # a month
+    window: int | None = None  # None follows the model's
+    preset: str = "keep-all"
+
+    def __post_init__(self) -> None:
+        for name, (low, high) in PLAN_LIMITS.items():
+            value = getattr(self, name)
+            if not (type(value) is int and low <= value <= high) and (name, value) != ("window", None):
+                raise InputError(f"The plan's {name} must be a whole number from {low:,} to {high:,}.")
+        if self.preset not in PLAN_PRESETS:
+            raise InputError(f"The plan's policy must be one of {', '.join(PLAN_PRESETS)}.")
+
+    @property
+    def sizes(self) -> Sizes:
+        return Sizes(
+            fixed_tokens=self.fixed_tokens,
+            question_tokens=self.question_tokens,
+            reply_tokens=self.reply_tokens,
+            turns=self.turns,
+        )
+
+    @property
+    def chats_a_month(self) -> int:
+        return self.chats_a_day * DAYS_A_MONTH
 
 
 def turn_passing(chat_bill: Bill, dollars: float) -> int | None:
