@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from ctxviz.chat import Chat, Json, Logged, Message, excerpt
+from ctxviz.chat import Chat, Json, Message, excerpt
 from ctxviz.errors import InputError
 from ctxviz.files import limits, message_lists
 from ctxviz.files.dialects import converse, gemini, langchain
@@ -12,7 +12,7 @@ from ctxviz.files.exchanges import Exchange, join_runs
 from ctxviz.files.json_values import as_dict, as_id, as_json_text, as_list, as_text, decoded, dicts, first
 from ctxviz.files.loaded import Reading
 from ctxviz.files.times import TIME_KEYS, oldest_first, seconds
-from ctxviz.providers.openai.wire import from_openai, to_openai
+from ctxviz.providers.openai.wire import from_openai
 from ctxviz.providers.table import provider_of
 from ctxviz.providers.usage import usage_of
 
@@ -69,17 +69,20 @@ def read_bodies(records: list[Json], reading: Reading) -> None:
     entries = _without_prefill(entries, reading)
     if log := _as_log(entries, reading):
         name = next((entry.name for entry in log if entry.name != message_lists.OPENAI), message_lists.OPENAI)
-        chats = join_runs(entry.exchange for entry in log)
+        exchanges = list(map(_with_body, log))
+        chats = join_runs(exchanges)
         grows = len(chats) < len(log) and len({len(entry.exchange.sent.messages) for entry in log}) > 1
         is_joined = grows or any(entry.exchange.sent.model for entry in log)
         if is_joined or log[0].is_sendable:
-            reading.log += map(_logged, log)
+            reading.log += (each.logged for each in exchanges if each.logged)
         if is_joined:
             for chat in chats:
                 reading.add(replace(chat, title=""), f"Log of {name} requests")
             return
-    for *_, name, _, exchange in entries:
-        reading.add(join_runs([exchange])[0] if exchange.reply else exchange.sent, f"{name} messages")
+    for entry in entries:
+        exchange = _with_body(entry) if entry.exchange.usage and not _reply_at_end(entry) else entry.exchange
+        chat = join_runs([exchange])[0] if exchange.reply or exchange.logged else exchange.sent
+        reading.add(chat, f"{entry.name} messages")
 
 
 def _as_log(entries: list[_Entry], reading: Reading) -> list[_Entry]:
@@ -119,16 +122,10 @@ def _without_prefill(entries: list[_Entry], reading: Reading) -> list[_Entry]:
     return [entry._replace(exchange=asked.get(entry.number, entry.exchange)) for entry in entries]
 
 
-def _logged(entry: _Entry) -> Logged:
-    """A body in another dialect is rewritten as OpenAI's, so that it can be counted."""
-    body, chat = entry.found.body, entry.exchange.sent
+def _with_body(entry: _Entry) -> Exchange:
     if entry.is_sendable:
-        limits.check_nesting(body)
-    else:
-        body = {"messages": list(map(to_openai, chat.messages)), "tools": list(chat.tools)}
-    if chat.model and not body.get("model"):
-        body = body | {"model": chat.model}
-    return Logged(body, entry.number, entry.exchange.time, entry.exchange.billed)
+        limits.check_nesting(entry.found.body)
+    return entry.exchange.with_body(entry.number, entry.found.body if entry.is_sendable else None)
 
 
 def _wrappers_model(record: Json, path: tuple[str, ...]) -> str:

@@ -1,14 +1,18 @@
-"""Join requests that each repeat the history into the chats that they came from."""
+"""Join requests that each repeat the history into the chats that they came from, losing no bill."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
-from ctxviz.chat import Chat, Message, Usage, prompt_end
+from ctxviz.chat import Call, Chat, Json, Log, Logged, Message, Usage, prompt_end
+from ctxviz.files.tidy import tidy
+from ctxviz.providers.openai.wire import to_openai
 
 _OPEN_QUESTIONS = 64  # of the chats that wait at the same place, how many of the newest are searched
 _TELLING = 20  # characters; a shorter question may be inside another text by chance
+_SHORTEST_SUMMARY = 100  # characters
+_OPENING = 3  # messages at the start of a request among which a summary stands
 
 
 @dataclass(frozen=True)
@@ -19,68 +23,171 @@ class Exchange:
     reply: tuple[Message, ...] = ()
     time: float | None = None
     usage: Usage | None = None
+    other_calls: tuple[Call, ...] = ()  # billed along with it, such as the provider's own compaction
+    logged: Logged | None = None  # its body, where the file has all that was sent
 
     @property
     def billed(self) -> Usage | None:
-        return self.usage and replace(self.usage, model=self.sent.model)
+        return self.usage and replace(self.usage, model=self.sent.model or self.usage.model)
+
+    def with_body(self, record: int, body: Json | None = None) -> "Exchange":
+        """With no body given, one is written in OpenAI's dialect, so that it can be counted."""
+        if body is None:
+            body = {"messages": list(map(to_openai, self.sent.messages)), "tools": list(self.sent.tools)}
+        if self.sent.model and not body.get("model"):
+            body = body | {"model": self.sent.model}
+        return replace(self, logged=Logged(body, record, self.time, self.billed))
+
+
+@dataclass
+class _Asked:
+    """Requests with the same messages: retries, or several people who open with the same words."""
+
+    exchanges: list[Exchange]
+    run: "_Run"
+    end: int  # the length of the run's history when they were sent
+    answered: Exchange | None = None  # the one whose reply the run went on from
+
+    def take(self, reply: Message | None) -> Exchange:
+        """The last one that got this reply, or else the last that was billed."""
+        mark = _mark(reply) if reply else None
+        nearest = range(max(len(self.exchanges) - _OPEN_QUESTIONS, 0), len(self.exchanges))
+
+        def likelihood(at: int) -> tuple[bool, bool, int]:
+            each = self.exchanges[at]
+            return bool(each.reply) and _mark(each.reply[0]) == mark, bool(each.usage), at
+
+        return self.exchanges.pop(max(nearest, key=likelihood))
 
 
 @dataclass
 class _Run:
-    latest: Exchange
     history: list[Message] = field(default_factory=list)
     marks: list[int] = field(default_factory=list)  # one for each message of the history
+    asked: list[_Asked] = field(default_factory=list)
+    latest: Exchange = field(init=False)
 
-    def extend(self, exchange: Exchange, new: list[Message]) -> None:
+    def extend(self, exchange: Exchange, new: Sequence[Message]) -> None:
+        self.latest = exchange
+        if self.asked and not new:
+            self.asked[-1].exchanges.append(exchange)
+            return
         self.marks += map(_mark, new)
-        if self.history and new and new[0].role == "assistant":
-            self.history.append(self._billed(new[0]))
+        if self.asked and new[0].role == "assistant":
+            answered = self.asked[-1].answered = self.asked[-1].take(new[0])
+            self.history.append(_billed(new[0], answered))
             new = new[1:]
         self.history += (m if m.time is not None else replace(m, time=exchange.time) for m in new)
-        self.latest = exchange
+        self.asked.append(_Asked([exchange], self, len(self.history)))
 
     def chat(self) -> Chat:
-        sent, reply = self.latest.sent, self.latest.reply
-        answer = (self._billed(reply[0]), *reply[1:]) if reply else ()
-        return replace(sent, messages=(*_instructions(sent), *self.history, *answer))
+        last = self.asked[-1].answered = self.asked[-1].take(None)
+        opening = _instructions(last.sent)
+        answer = (_billed(last.reply[0], last), *last.reply[1:]) if last.reply else ()
+        if not answer and last.usage and self.history and self.history[-1].role != "assistant":
+            answer = (_billed(Message("assistant"), last),)  # the log has its bill, but not its words
+        messages = (*opening, *self.history, *answer)
+        ends = _after_tidying(messages, [len(opening) + asked.end for asked in self.asked])
+        requests: list[Logged] = []
+        calls: list[Call] = []
+        for asked, end in zip(self.asked, ends, strict=True):
+            for each in (*asked.exchanges, *filter(None, [asked.answered])):
+                is_placed = each is asked.answered and (each is not last or bool(answer) or not each.usage)
+                if each.logged:
+                    requests.append(replace(each.logged, end=end if is_placed else None))
+                if each.billed and not is_placed:
+                    calls.append(Call(each.billed, "retried", each.time))
+                calls += each.other_calls
+        log = Log("", other_calls=tuple(calls), requests=tuple(requests)) if calls or requests else None
+        return replace(last.sent, messages=messages, log=log)
 
-    def _billed(self, reply: Message) -> Message:
-        time = reply.time if self.latest.time is None else self.latest.time
-        return replace(reply, time=time, usage=self.latest.billed or reply.usage)
+
+def _billed(reply: Message, exchange: Exchange) -> Message:
+    time = reply.time if exchange.time is None else exchange.time
+    return replace(reply, time=time, usage=exchange.billed or reply.usage)
+
+
+def _after_tidying(messages: Sequence[Message], ends: list[int]) -> list[int]:
+    """Where these positions will be once empty messages are gone and results follow their calls."""
+    tidied = tidy(messages)
+    spoken = [at for at, message in enumerate(tidied) if message.role != "tool"]
+    spoken.append(len(tidied))
+    stretches = (tidy(messages[start:end]) for start, end in zip([0, *ends], ends, strict=False))
+    return [spoken[count] for count in accumulate(sum(m.role != "tool" for m in each) for each in stretches)]
 
 
 def join_runs(exchanges: Iterable[Exchange]) -> list[Chat]:
-    """A request continues a chat if it repeats the end of it, whatever became of the system prompt."""
+    """A request continues a chat if it repeats the end of it, whatever became of all that came before."""
     runs: list[_Run] = []
-    by_history: dict[int, _Run] = {}
+    by_history: dict[int, _Asked] = {}
     by_last_message: dict[int, _Run] = {}
     by_last_answer: dict[int, deque[_Run]] = defaultdict(lambda: deque(maxlen=_OPEN_QUESTIONS))
     for exchange in exchanges:
         history = list(exchange.sent.messages[len(_instructions(exchange.sent)) :])
         marks = [_mark(message) for message in history]
         prefixes = list(accumulate(marks, lambda before, mark: hash((before, mark))))
-        run, repeated = _continued(prefixes, by_history, marks)
-        if run is None:  # the app may have dropped old messages
-            run, repeated = _continued(marks[:-1], by_last_message, marks)
+        run, repeated = _grown(history, prefixes, by_history, runs)
+        if run is None:
+            run, repeated = _trimmed(history, marks, by_last_message)
         if run is None:
             run, repeated = _asked_with_context(history, marks, by_last_answer)
-        if run is None:
-            runs.append(run := _Run(exchange))
-        run.extend(exchange, history[repeated:])
+        if run is not None:
+            run.extend(exchange, history[repeated:])
+        elif found := _after_summary(exchange.sent, runs[-_OPEN_QUESTIONS:]):
+            run, new = found
+            run.extend(exchange, new)
+        else:
+            runs.append(run := _Run())
+            run.extend(exchange, history)
         if marks:
-            by_history[prefixes[-1]] = by_last_message[marks[-1]] = run
+            by_history[prefixes[-1]], by_last_message[marks[-1]] = run.asked[-1], run
             start = _question_start(history)
             by_last_answer[marks[start - 1] if start else 0].append(run)
     return [run.chat() for run in runs]
 
 
-def _continued(keys: list[int], runs: dict[int, _Run], marks: list[int]) -> tuple[_Run | None, int]:
-    """The run that ends with the start of these messages, and how many of them it has."""
-    for length in range(len(keys), 0, -1):
-        run = runs.get(keys[length - 1])
-        if run and run.marks[-1] == marks[length - 1]:
-            return (run, length) if run.marks[-length:] == marks[:length] else (None, 0)
+def _grown(
+    history: list[Message], prefixes: list[int], earlier: dict[int, _Asked], runs: list[_Run]
+) -> tuple[_Run | None, int]:
+    """The run of the longest earlier request that these messages start with, and that request's length."""
+    for length in range(len(prefixes), 0, -1):
+        if not (asked := earlier.get(prefixes[length - 1])):
+            continue
+        if asked is asked.run.asked[-1]:
+            return asked.run, length
+        if asked.exchanges and length < len(history):  # it was no retry, but another person's request
+            runs.append(run := _Run())
+            run.extend(asked.take(history[length]), history[:length])
+            return run, length
     return None, 0
+
+
+def _trimmed(history: list[Message], marks: list[int], runs: dict[int, _Run]) -> tuple[_Run | None, int]:
+    """The run whose last messages are here, though the app dropped or summarized those before them."""
+    for length in range(len(marks) - 1, 0, -1):
+        if not (run := runs.get(marks[length - 1])) or run.marks[-1] != marks[length - 1]:
+            continue
+        pairs = zip(reversed(run.marks), reversed(marks[:length]), strict=False)
+        alike = next((n for n, (a, b) in enumerate(pairs) if a != b), min(length, len(run.marks)))
+        has_its_reply = bool(run.latest.reply) and _mark(run.latest.reply[0]) == marks[length]
+        shared = history[length - alike : length + has_its_reply]
+        is_telling = sum(len(m.text) + _TELLING * bool(m.call_id) for m in shared) >= 2 * _TELLING
+        has_other_reply = bool(run.latest.reply) and not has_its_reply
+        return (run, length) if alike == length or (is_telling and not has_other_reply) else (None, 0)
+    return None, 0
+
+
+def _after_summary(sent: Chat, runs: list[_Run]) -> tuple[_Run, list[Message]] | None:
+    """The run whose last reply is the summary that this request starts over from, and what is new."""
+    for run in reversed(runs):
+        reply = run.latest.reply
+        if len(run.asked) < 2 or not reply or len(summary := reply[0].text.strip()) < _SHORTEST_SUMMARY:
+            continue
+        for at, message in enumerate(sent.messages[:_OPENING]):
+            if summary in message.text:
+                after = sent.messages[max(at + 1, prompt_end(sent.messages)) :]
+                return run, [*reply, *(after[_question_start(after) :] or sent.messages[-1:])]
+    return None
 
 
 def _asked_with_context(

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from ctxviz.chat import Chat, Json, Logged, excerpt, plural
+from ctxviz.chat import Chat, Json, Log, Logged, excerpt, plural
 from ctxviz.errors import InputError
 from ctxviz.files import limits
 from ctxviz.files.tidy import tidy
@@ -60,7 +60,9 @@ class Reading:
         limits.check_count(self.messages, limits.MAX_FILE_MESSAGES, "messages")
         limits.check_count(len(self.chats) + 1, limits.MAX_CHATS, "chats")
         if messages := tidy(chat.messages):
-            self.chats.append(replace(chat, messages=messages))
+            log = chat.log or (Log(format) if any(message.usage for message in messages) else None)
+            log = log and replace(log, app=log.app or format)
+            self.chats.append(replace(chat, messages=messages, log=log))
             self.formats.append(format)
         else:
             self.skip("chat", "with no messages")

@@ -39,8 +39,10 @@ def read(given: bytes | Path | str) -> Scenario | Loaded:
 
 
 def scenario_for(chat: Chat) -> Scenario:
-    """The file's own model, and a window that holds about half of its history and its longest reply."""
+    """A log opens as recorded. Any other chat gets a window for half its history and its longest reply."""
     model = chat.model or ESTIMATE
+    if chat.log:
+        return _as_recorded(chat, model)
     whole = Scenario(chat=chat, policy=Policy.preset("keep-all"), model=model).replay()
     sections = (whole.requests[-1] if whole.requests else whole.upcoming()).sections
     history = sections.history + sections.results
@@ -51,6 +53,24 @@ def scenario_for(chat: Chat) -> Scenario:
     wanted = min(sum(sections) - history + int(_HISTORY_SHARE * history) + reserve, _real_window(model))
     window = min(round_window(max(wanted, always_sent + reserve, reserve + 10)), MAX_WINDOW)
     return Scenario(chat=chat, window=window, reserve=reserve, model=model)
+
+
+def _as_recorded(chat: Chat, model: str) -> Scenario:
+    """The real window, and for a what-if the policy that such an app would try first."""
+    window = _real_window(model)
+    requests = Scenario(chat=chat, window=window, model=model, as_recorded=True).replay().requests
+    peak = max((request.input_tokens for request in requests), default=0)
+    window = window if peak <= window else min(round_window(peak), MAX_WINDOW)
+    longest_reply = max((request.reply_tokens or 0 for request in requests), default=0)
+    has_results = any(message.role == "tool" for message in chat.messages)
+    return Scenario(
+        chat=chat,
+        policy=Policy.preset("clear-tools") if has_results else Policy(),
+        window=window,
+        reserve=min(round_window(longest_reply), window // 4),
+        model=model,
+        as_recorded=True,
+    )
 
 
 def _real_window(name: str) -> int:

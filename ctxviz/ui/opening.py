@@ -93,9 +93,12 @@ def _put_on_desk(loaded: Loaded, number: int) -> None:
         scenario,
         f"Read “{excerpt(loaded.listing[number].title)}” ({loaded.format}): "
         f"{plural(len(scenario.chat.messages), 'message')}, counted as {excerpt(scenario.model)}. "
-        f"The window is set to {scenario.window:,} so that there is something to see. "
+        + (
+            "It is shown as recorded. "
+            if scenario.as_recorded
+            else f"The window is set to {scenario.window:,} so that there is something to see. "
+        )
         + " ".join(loaded.notices),
-        "pages/cache.py" if loaded.log else "",
     )
 
 

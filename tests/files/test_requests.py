@@ -6,6 +6,7 @@ from benchmarks import logs
 from ctxviz.chat import Usage
 from ctxviz.files import load
 from ctxviz.providers.usage import usage_of
+from ctxviz.scenario import saved
 from tests.files.common import assistant, lines, said, user
 
 CHAT = [user("q1"), assistant("a1"), user("q2"), assistant("a2"), user("q3")]
@@ -145,3 +146,69 @@ def test_a_converse_body_keeps_its_tools_calls_and_reply():
     ]
     assert (chat.model, chat.tools[0]["function"]["name"]) == ("amazon.nova-pro-v1:0", "look")
     assert (json.loads(chat.messages[2].text), chat.messages[3].usage.input_tokens) == ({"rain": True}, 50)
+
+
+def answered(messages, reply, tokens):
+    response = {"choices": [{"message": assistant(reply)}], "usage": {"prompt_tokens": tokens}}
+    return {"request": body(messages), "response": response}
+
+
+def bills(chat):
+    return [m.usage.input_tokens for m in chat.messages if m.usage]
+
+
+def test_a_retry_is_another_call_and_the_reply_that_was_kept_has_its_own_bill():
+    loaded = load(
+        lines(answered(CHAT[:1], "a1", 1), answered(CHAT[:1], "no", 2), answered(CHAT[:3], "a2", 3))
+    )
+    [chat] = loaded.chats
+    assert bills(chat) == [1, 3]
+    assert [(call.kind, call.usage.input_tokens) for call in chat.log.other_calls] == [("retried", 2)]
+    assert {each.record: each.end for each in chat.log.requests} == {1: 1, 2: None, 3: 3}
+
+
+def test_people_who_open_with_the_same_words_each_keep_their_bills():
+    greetings = [answered([user("Hi")], "Hello", 1)] * 3
+    asked = [answered([user("Hi"), assistant("Hello"), user(f"q{n}")], "a", n) for n in (2, 3, 4)]
+    chats = load(lines(*greetings, *asked)).chats
+    assert [(bills(chat), chat.log.other_calls) for chat in chats] == [([1, n], ()) for n in (2, 3, 4)]
+
+
+def test_a_body_points_at_its_reply_once_empty_messages_are_gone():
+    sent = [user(""), *CHAT]
+    [chat] = load(lines(*(body(sent[:length]) for length in (2, 4, 6)))).chats
+    assert [each.end for each in chat.log.requests] == [1, 3, 5]
+
+
+LONG = [(user, assistant)[n % 2](f"Message {n} says enough to be told from any other.") for n in range(7)]
+SUMMARY = user("Summary of the chat so far: they spoke.")
+
+
+@pytest.mark.parametrize(
+    ("head", "verdicts"),
+    [
+        ([], ["dropped"] * 4),
+        (LONG[:1], ["kept", *["dropped"] * 3]),
+        ([SUMMARY, assistant("Noted.")], ["summarized"] * 4),
+    ],
+)
+def test_a_log_opens_as_recorded_whatever_its_app_left_out(head, verdicts):
+    [chat] = load(lines(*map(body, [LONG[:1], LONG[:3], LONG[:5], head + LONG[4:]]))).chats
+    scenario = saved.scenario_for(chat)
+    replay = scenario.replay()
+    assert (scenario.as_recorded, scenario.window) == (True, 128_000)
+    assert [replay.verdict(replay.requests[-1], at) for at in range(7)] == [*verdicts, *["kept"] * 3]
+
+
+def test_a_chat_goes_on_from_the_summary_that_it_asked_for():
+    summary = "They spoke of many things. " * 5
+    log = [answered(CHAT[:1], "a1", 1), answered([*CHAT[:2], user("Sum up")], summary, 2)]
+    over = [user(f"Summary: {summary}"), user("q2")]
+    log += [answered(over, "a2", 3), answered([*over, *CHAT[3:]], "a3", 4)]
+    [chat] = load(lines(*log)).chats
+    assert (bills(chat), [each.end for each in chat.log.requests]) == ([1, 2, 3, 4], [1, 3, 5, 7])
+
+
+def test_the_window_is_never_below_a_request_that_was_answered():
+    [chat] = load(lines(answered(CHAT[:1], "a1", 150_000))).chats
+    assert saved.scenario_for(chat).window >= 150_000

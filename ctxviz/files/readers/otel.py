@@ -69,7 +69,7 @@ def read(records: list[Json], reading: Reading) -> None:
         with reading.attempt("span", number):
             exchange = _exchange(span, reading)
             if exchange.sent.messages or exchange.reply:
-                found.append((span, exchange))
+                found.append((span, exchange.with_body(number)))
     if not found and not reading.failures:
         raise InputError(
             "These OpenTelemetry spans hold no messages. Turn on the capture of message content in your "
