@@ -13,9 +13,11 @@ from ctxviz.standin.claims import Claim
 from ctxviz.standin.passages import Passage
 from ctxviz.text import cues
 from ctxviz.text.grammar import FIRST_PERSON
+from ctxviz.text.holding import holds
 from ctxviz.text.lexicon import BEINGS, COLOUR, MEMBERS, kinds, meaning_set, meanings
 from ctxviz.text.questions import ASKS_FOR_SEVERAL, Question
 from ctxviz.text.values import ANSWER_SHAPES
+from ctxviz.text.words import words
 
 SURE = 0.9  # a less relevant claim is offered only as the closest
 MOST_CLAIMS = 4
@@ -24,6 +26,7 @@ _CLOSE = 0.8
 
 _NEXT_BEST = {"home": ("origin",), "origin": ("birth", "home"), "job": ("role", "study")}
 _OF_MANY_VALUES = frozenset({"liking", "allergy"})
+_MEALS = meaning_set("eat drink")
 _PRAISE = meaning_set("favourite favorite popular best recommend bestseller")
 
 
@@ -223,11 +226,22 @@ def _is_enough(question: Question, asked: frozenset[str], held: frozenset[str], 
 
 def objection(text: str, claims: Sequence[Claim]) -> Claim | None:
     """The claim, if any, by which the user must avoid something that a text names."""
-    named = meaning_set(cues.STANDIN_FREE_OF.sub(" ", text))
+    offered = cues.STANDIN_FREE_OF.sub(" ", text)
+    named = meaning_set(offered)
     named |= kinds(named)
     for claim in claims:
         found = cues.STANDIN_AVOIDED.search(claim.text)
         is_taken_back = claim.denies and "allergy" in claim.traits
         if found and not is_taken_back and meaning_set(found[1] or found[2]) & named:
             return claim
+        # "No walnuts: allergy" is no plain claim, but a watched detail would be found in it.
+        told = claim.passage.text
+        shared = (
+            [word for word in words(told) if meaning_set(word) & named - _MEALS]
+            if "allergy" in claim.traits
+            else []
+        )
+        for word in shared:
+            if holds(told, f"allergic to {word}") == "yes":
+                return replace(claim, text=f"I am allergic to {word}")
     return None

@@ -232,6 +232,16 @@ class Corrections:
             self.found.append(Correction(old.text, old.position, new, position))
 
 
+def belongs_with(messages: Sequence[Message], position: int) -> list[int]:
+    """The positions of a statement and of its corrections, given any one of them. Oldest first."""
+    corrections, group = Corrections(), {position}
+    corrections.read(messages)
+    for each in (*reversed(corrections.found), *corrections.found):
+        if group & {each.old_at, each.new_at}:
+            group |= {each.old_at, each.new_at}
+    return sorted(group)
+
+
 # 4. The stand-in: how an earlier claim reads once it is corrected.
 
 _LEAD_IN = re.compile(

@@ -58,7 +58,7 @@ class Matcher:
             return False
         folded = fold(text)
         leads = (folded[max(0, at.start() - 80) : at.start()] for at in self._pattern.finditer(folded))
-        return any("not" not in _key_words(_CLAUSE_END.split(lead)[-1])[-2:] for lead in leads)
+        return any("not" not in key_words(_CLAUSE_END.split(lead)[-1])[-2:] for lead in leads)
 
     def carried_by(self, note: str, *, may_deny: bool = False) -> bool:
         """Quoted, or reworded in one clause of a summary or one line of a record.
@@ -74,7 +74,7 @@ class Matcher:
             return False
         folded = fold(note)
         hint = max(wanted, key=len)[:3]
-        return any(_has_run(_key_words(part), wanted) for part in _CLAUSE_END.split(folded) if hint in part)
+        return any(_has_run(key_words(part), wanted) for part in _CLAUSE_END.split(folded) if hint in part)
 
     def recorded_in(self, record: str, *, may_deny: bool = False) -> bool:
         """Also as the record itself would put it: "I love jazz" as "likes: jazz", for one."""
@@ -85,7 +85,7 @@ class Matcher:
     @cached_property
     def _as_entries(self) -> list["Matcher"]:
         lines = [entry_line(key, value) for key, value in statements(self.detail) if value]
-        lost = set(self._key_words).difference(_key_words(fold(" ".join(lines))))
+        lost = set(self._key_words).difference(key_words(fold(" ".join(lines))))
         # Only the verb may be lost on the way, or the record holds just a part of the detail.
         lost_words = sum(1 if _IN_WORD.match(word) else 0.5 for word in lost)
         is_whole = lost_words <= 2 and not any(word[0].isdigit() for word in lost)
@@ -93,7 +93,7 @@ class Matcher:
 
     @cached_property
     def _key_words(self) -> list[str]:
-        return _key_words(self._folded)
+        return key_words(self._folded)
 
     @cached_property
     def _pattern(self) -> "regex.Pattern[str]":
@@ -120,7 +120,8 @@ def _spelling(piece: str) -> str:
     return ",?".join(digits[max(0, end - 3) : end] for end in range(len(digits) % 3 or 3, len(digits) + 1, 3))
 
 
-def _key_words(folded: str) -> list[str]:
+def key_words(folded: str) -> list[str]:
+    """The stems of the words that carry meaning. Every denial is "not"."""
     said = pieces(folded.replace("n't", " not"))
     found = stems(["not" if piece in cues.WATCH_DENIALS else piece for piece in said if piece not in _FILLER])
     # The stemmer leaves "allergy" as "allergi", but "allergic" as "allerg".
