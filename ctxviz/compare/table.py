@@ -31,12 +31,6 @@ def records(comparison: Comparison) -> list[Json]:
     return found
 
 
-def plain_rows(comparison: Comparison) -> list[list[Cell]]:
-    """Bare numbers, for a spreadsheet."""
-    cells = ([record[key] for key in COLUMNS] for record in records(comparison))
-    return [[round(cell, 8) if isinstance(cell, float) else cell for cell in row] for row in cells]
-
-
 def shown_rows(comparison: Comparison) -> list[list[Cell]]:
     return [[shown(record, key) for key in COLUMNS] for record in records(comparison)]
 

@@ -19,8 +19,10 @@ LINE_HEADER = (
 
 
 def percent(share: float) -> str:
-    """Never rounded to all or nothing."""
-    return rounded(f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}", share)
+    """Never rounded to all or nothing: near either end it has a decimal."""
+    if 0 < share < 0.01 or 0.99 < share < 1:
+        return rounded(f"{min(max(share, 0.001), 0.999):.1%}", share)
+    return rounded(f"{share:.0%}", share)
 
 
 def cache_finding(bill: Bill) -> str:

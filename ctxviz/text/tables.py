@@ -26,6 +26,11 @@ def to_csv(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
     return "\ufeff" + out.getvalue()
 
 
+def as_shown(row: Sequence[Cell]) -> list[Cell]:
+    """A row for `to_csv` in which a rounded figure stays as people read it."""
+    return [str(cell) if isinstance(cell, Rounded) else cell for cell in row]
+
+
 def to_text(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
     """Columns for a terminal: numbers to the right, words to the left."""
     body = list(rows)

@@ -1,5 +1,6 @@
 """Words, tables and charts on a page. Everything here escapes its text, so users' text stays text."""
 
+import re
 from collections.abc import Callable, Container, Iterable, Sequence
 from html import escape
 from typing import Any, Literal
@@ -55,7 +56,10 @@ def notice_html(message: str, tone: Tone = "info", *, title: str = "") -> str:
 def table(
     name: str, header: Sequence[str], rows: Iterable[Sequence[Cell]], *, marked: Container[int] = ()
 ) -> None:
-    """A plain table. `name` is for screen readers, and `marked` rows stand out."""
+    """A plain table, and a button that downloads it as it is shown. `marked` rows stand out.
+
+    `name` is for screen readers and names the file, so no two tables of a page share one.
+    """
     body = list(rows)
     numeric = tables.numeric_columns(body) or [False] * len(header)
 
@@ -74,12 +78,25 @@ def table(
         f'<div class="cv-table" tabindex="0" role="region" aria-label="{escape(name)}"><table{noted}>'
         f"<thead><tr>{cells('th', header)}</tr></thead><tbody>{''.join(lines)}</tbody></table></div>"
     )
+    st.download_button(
+        "Download this table",
+        lambda: tables.to_csv(header, map(tables.as_shown, body)),
+        "-".join(re.findall(r"[^\W_]+", name.lower().replace("'", ""))) + ".csv",
+        "text/csv",
+        key=f"table-csv-{name}",
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/download:",
+    )
 
 
 def csv_button(
     label: str, file_name: str, header: Sequence[str], rows: Callable[[], Iterable[Sequence[Cell]]]
 ) -> None:
-    """`rows` runs only on a click, in another thread, so it must not read the session's state."""
+    """For figures that no table on the page shows.
+
+    `rows` runs only on a click, in another thread, so it must not read the session's state.
+    """
     st.download_button(
         label,
         lambda: tables.to_csv(header, rows()),

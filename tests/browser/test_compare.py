@@ -42,7 +42,7 @@ def test_answers_charts_and_table(server, visit):
     expect(page.locator(".cv-say")).to_contain_text("Across 6 windows")
     visitor.tab("Table")
     with page.expect_download() as download:
-        visitor.click("Download as CSV")
+        visitor.click("Download this table")
     rows = list(csv.DictReader(io.StringIO(download.value.path().read_text("utf-8-sig"))))
     assert (rows[0]["Policy"], rows[0]["Overflows"]) == ("Keep everything", "2")
     visitor.tab("Answers")

@@ -22,7 +22,6 @@ def provider_rules(requests: Requests) -> Finding:
         f"Read from the providers' guides in {READ_ON}. The price of a hit comes from the price list. "
         "Change the model in the sidebar, under “Model and reserve”, to try another rule."
     )
-    text.csv_button("This table, as CSV", "cache-rules.csv", _HEADER, lambda: rows)
     rate, name = rates(model, own), excerpt(model.name)
     if own.reuse == "nothing":
         return Finding(f"No cache hit is counted on “{name}”.", own.note)

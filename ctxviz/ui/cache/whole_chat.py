@@ -1,7 +1,5 @@
 """Hit, written and uncached tokens for each request, and the cause, price and cure of every miss."""
 
-import streamlit as st
-
 from ctxviz.cost import findings
 from ctxviz.cost.bills import Bill, money
 from ctxviz.text.tables import Cell
@@ -37,12 +35,7 @@ def whole_chat(requests: Requests) -> Finding:
     if bill.misses:
         text.table("Every miss, by cause", findings.MISS_HEADER, findings.miss_rows(bill))
     text.caption(f"Click a bar to see where that request differs from the one before. {requests.assumptions}")
-    with st.container(horizontal=True):
-        views.lines_download(bill, "cache.csv")
-        if bill.misses:
-            text.csv_button(
-                "Misses, as CSV", "misses.csv", findings.MISS_HEADER, lambda: findings.miss_rows(bill)
-            )
+    views.lines_download(bill, "cache.csv")
     return finding
 
 

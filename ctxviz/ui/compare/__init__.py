@@ -112,7 +112,6 @@ def _table(comparison: Comparison, advice: Advice) -> None:
     header = list(table.COLUMNS.values())
     marked = [list(comparison.outcomes).index(advice.best.name)] if advice.best else []
     text.table("Every policy on this chat", header, table.shown_rows(comparison), marked=marked)
-    text.csv_button("Download as CSV", "compare.csv", header, lambda: table.plain_rows(comparison))
     _small_print(comparison)
 
 

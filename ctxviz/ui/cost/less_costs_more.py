@@ -42,7 +42,6 @@ def less_costs_more() -> Finding:
         f"{sizes.reply_tokens} and a window of {REVERSAL_WINDOW:,}. Input is $1 a million tokens; a hit "
         "costs 0.1 of that and a write 1.25. Keeping everything is priced as if it fitted."
     )
-    text.csv_button("This table, as CSV", "reversal.csv", _HEADER, lambda: rows)
     return finding
 
 

@@ -57,7 +57,6 @@ def running_total(model: Model) -> Finding:
         rows.append(_row(actual.name + f" ({actual.scope})" * bool(actual.scope), actual.bill))
     text.table("Totals by policy", _POLICY_HEADER, rows, marked={0})
     text.caption(f"{views.small_print(bill, model)} A request that overflows is priced as if accepted.")
-    text.csv_button("This table, as CSV", "policies.csv", _POLICY_HEADER, lambda: rows)
     return finding
 
 

@@ -74,9 +74,7 @@ def what_if(model: Model) -> Finding:
         f"{model.price_source} Cache hits are a best case, with {duration(pause)} between turns and each "
         f"chat starting cold. A month is {DAYS_A_MONTH} days. An overflow is priced as if accepted."
     )
-    with st.container(horizontal=True):
-        text.csv_button("This table, as CSV", "models.csv", _MODELS_HEADER, lambda: rows)
-        views.lines_download(bill, "what-if.csv")
+    views.lines_download(bill, "what-if.csv")
     return finding
 
 
