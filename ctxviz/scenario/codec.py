@@ -5,12 +5,14 @@ A document lists only what differs from its base: the example that it names, or 
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import MISSING, fields, is_dataclass
+from dataclasses import MISSING, fields, is_dataclass, replace
 from difflib import SequenceMatcher
 from typing import Any
 
-from ctxviz.chat import Json, Message, clean
+from ctxviz.chat import Json, Log, Message, clean
+from ctxviz.files.limits import MAX_BYTES
 from ctxviz.policy import SETTINGS
+from ctxviz.scenario import bodies
 from ctxviz.scenario.examples import base_of
 from ctxviz.scenario.value import MARK, VERSION, Scenario
 
@@ -35,13 +37,13 @@ def encode_whole(scenario: Scenario) -> str:
     return _dump(values | {"messages": scenario.chat.messages}, indent=1) + "\n"
 
 
-def decode(text: str, changes: Sequence[str] = ()) -> Scenario:
+def decode(text: str, changes: Sequence[str] = (), *, log_characters: int = MAX_BYTES) -> Scenario:
     """The one way in, with any later lines from `encode_change`. Anything wrong raises InputError."""
     from ctxviz.scenario import validation  # pydantic is kept off the first paint
 
-    scenario = validation.read(text)
+    scenario = validation.read(text, None, log_characters)
     for change in changes:
-        scenario = validation.read(change, scenario)
+        scenario = validation.read(change, scenario, log_characters)
     return scenario
 
 
@@ -60,14 +62,22 @@ def _values(scenario: Scenario) -> Json:
         "record": scenario.record,
         "summaries": scenario.summaries,
         "answers": scenario.answers,
+        "records": scenario.records,
+        "places": scenario.places,
+        "plan": scenario.plan,
+        "as_recorded": scenario.as_recorded,
+        "way_back": scenario.way_back,
+        "too_large": scenario.too_large,
         "facts": scenario.chat.facts,
         "tools": scenario.chat.tools,
+        "log": scenario.chat.log,
     }
 
 
 def _changes(base: Scenario, scenario: Scenario) -> Json:
     before = _values(base)
-    changes = {name: value for name, value in _values(scenario).items() if value != before[name]}
+    after = _values(scenario).items()
+    changes = {name: value for name, value in after if value is not before[name] and value != before[name]}
     settings = {name: getattr(scenario.policy, name) for name in SETTINGS}
     if policy := {name: value for name, value in settings.items() if value != getattr(base.policy, name)}:
         changes["policy"] = policy
@@ -103,5 +113,9 @@ def _dump(values: Json, indent: int | None = None) -> str:
 def _plain(value: Any) -> Any:
     if not is_dataclass(value):
         return sorted(value)
+    if isinstance(value, Log) and value.requests:
+        items, packed = bodies.pack(each.body for each in value.requests)
+        requests = [replace(each, body=body) for each, body in zip(value.requests, packed, strict=True)]
+        return _plain(replace(value, requests=())) | {"requests": requests, "items": items}
     held = ((field, getattr(value, field.name)) for field in fields(value))
     return {field.name: each for field, each in held if field.default is MISSING or each != field.default}

@@ -7,7 +7,8 @@ from ctxviz.chat import Message, RecordEntry, StoredText, clean, excerpt, prompt
 from ctxviz.engine import Replay, Request
 from ctxviz.errors import InputError
 from ctxviz.memory.record import MAX_ENTRIES
-from ctxviz.policy import Policy
+from ctxviz.policy import PRESETS, SETTINGS, Policy
+from ctxviz.scenario import what_if
 from ctxviz.scenario.examples import small_talk
 from ctxviz.scenario.value import Scenario
 from ctxviz.text.statements import identity
@@ -28,6 +29,7 @@ def checked_text(text: str, what: str = "message", *, may_be_empty: bool = False
 
 
 def append(scenario: Scenario, *messages: Message) -> Scenario:
+    scenario = what_if.begin(scenario)
     return replace(scenario, chat=replace(scenario.chat, messages=scenario.chat.messages + messages))
 
 
@@ -40,19 +42,34 @@ def add_small_talk(scenario: Scenario) -> Scenario:
 
 def with_policy(scenario: Scenario, policy: Policy) -> Scenario:
     """Another policy on the same chat, so the pins stay."""
-    return replace(scenario, policy=replace(policy, pins=scenario.policy.pins | policy.pins))
+    return replace(what_if.begin(scenario), policy=replace(policy, pins=scenario.policy.pins | policy.pins))
+
+
+def tuning_lost(old: Policy, new: Policy) -> list[str]:
+    """The labels of the settings that were made by hand, and that the new policy replaces."""
+
+    def differing(other: Policy) -> list[str]:
+        return [name for name in SETTINGS if getattr(old, name) != getattr(other, name)]
+
+    # Of two presets that are as near, the plain one is the likelier start.
+    starts = (Policy(), *(preset.policy for preset in PRESETS.values()))
+    by_hand = min(map(differing, starts), key=len)
+    return [SETTINGS[name].label for name in differing(new) if name in by_hand]
 
 
 def toggle_pin(scenario: Scenario, position: int) -> Scenario:
     together = set(_with_its_results(scenario.chat.messages, position))
     pins = scenario.policy.pins
     pins = pins - together if pins & together else pins | {position}
-    return replace(scenario, policy=replace(scenario.policy, pins=pins))
+    return replace(what_if.begin(scenario), policy=replace(scenario.policy, pins=pins))
 
 
 def edit(scenario: Scenario, position: int, text: str) -> Scenario:
     messages = list(scenario.chat.messages)
     old = messages[position]
+    if text == old.text:
+        return scenario
+    scenario = what_if.before_change_at(scenario, position)
     messages[position] = replace(old, text=checked_text(text, may_be_empty=bool(old.calls)), parts=())
     return replace(scenario, chat=replace(scenario.chat, messages=tuple(messages)))
 
@@ -135,7 +152,7 @@ def new_chat(scenario: Scenario, replay: Replay) -> Scenario:
     messages = scenario.chat.messages
     record = tuple(RecordEntry(entry.key, entry.value) for entry in replay.known(len(messages)))
     emptied = splice(scenario, prompt_end(messages), len(messages), ())
-    return replace(emptied, record=record, watched=(), summaries={}, answers={})
+    return replace(emptied, record=record, watched=(), summaries={}, answers={}, records={}, places={})
 
 
 def _with_its_results(messages: Sequence[Message], position: int) -> range:
@@ -152,6 +169,7 @@ def _with_its_results(messages: Sequence[Message], position: int) -> range:
 
 def splice(scenario: Scenario, start: int, stop: int, new: Sequence[Message]) -> Scenario:
     """Replace some messages, and move everything that points past them."""
+    scenario = what_if.before_change_at(scenario, start)
     shift = len(new) - (stop - start)
 
     def moved(positions: frozenset[int]) -> frozenset[int]:
@@ -163,6 +181,7 @@ def splice(scenario: Scenario, start: int, stop: int, new: Sequence[Message]) ->
         chat=replace(scenario.chat, messages=(*messages[:start], *new, *messages[stop:])),
         policy=replace(scenario.policy, pins=moved(scenario.policy.pins)),
         typed=moved(scenario.typed),
+        places={key: at if at <= start else max(start, at + shift) for key, at in scenario.places.items()},
         record=tuple(
             entry if entry.source < start else replace(entry, source=max(start - 1, entry.source + shift))
             for entry in scenario.record

@@ -11,6 +11,7 @@ from ctxviz.scenario.value import Scenario
 PARAMETER = "s"
 MAX_LINK_CHARACTERS = 8000  # a common limit of proxies
 MAX_UNPACKED_BYTES = 250_000
+MAX_LOG_CHARACTERS = 2_000_000  # of a log's request bodies, with their repeats
 
 _PACKED = re.compile(r"[A-Za-z0-9_-]*")
 _ASK_AGAIN = "Copy the whole link again, or ask for the scenario as a file."
@@ -29,6 +30,11 @@ def link(scenario: Scenario, address: str) -> str:
     whole = f"{address}?{PARAMETER}={packed}"
     if len(data) > MAX_UNPACKED_BYTES or len(whole) > MAX_LINK_CHARACTERS:
         raise too_long
+    if scenario.chat.log and scenario.chat.log.requests:
+        try:
+            unpack(packed)
+        except InputError:
+            raise too_long from None
     return whole
 
 
@@ -50,4 +56,4 @@ def unpack(packed: str) -> Scenario:
         )
     if not unpacker.eof:
         raise InputError(f"This link is cut off: its end is missing. {_ASK_AGAIN}")
-    return codec.decode(data.decode(errors="replace"))
+    return codec.decode(data.decode(errors="replace"), log_characters=MAX_LOG_CHARACTERS)

@@ -6,19 +6,23 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from ctxviz.chat import Chat, Json, Message, RecordEntry, StoredText, Usage, excerpt
+from ctxviz.chat import Call, Chat, Json, Log, Logged, Message, RecordEntry, StoredText, Usage, excerpt
+from ctxviz.engine.request import check_window
 from ctxviz.errors import InputError
 from ctxviz.files import limits
 from ctxviz.policy import SETTINGS
 from ctxviz.providers.models import Prices
 from ctxviz.providers.tools import read_tools
-from ctxviz.scenario import examples
-from ctxviz.scenario.value import MARK, VERSION, Scenario
+from ctxviz.scenario import bodies, examples
+from ctxviz.scenario.value import MARK, VERSION, Scenario, WayBack
 from ctxviz.watch import MAX_WATCHED, checked_detail
 
 MAX_SECONDS = 10**10  # as a time, the year 2286
 MAX_NUMBER = 10**12  # of tokens, pixels or dollars
+MAX_GROWTH = 2000  # of a log's bodies over their document; no file within the size limit repeats more
+MAX_PLAN_VALUES = 30
 
+_STRICT = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
 _Run = tuple[int, int]
 
 
@@ -26,10 +30,31 @@ class _Version(BaseModel):
     ctxviz_scenario: int = Field(strict=True, ge=1)
 
 
+class _Logged(BaseModel):
+    model_config = _STRICT
+
+    body: bodies.Packed
+    record: int = Field(ge=0, le=MAX_NUMBER)
+    time: float | None = None
+    usage: Usage | None = None
+    end: int | None = None
+
+
+class _Log(BaseModel):
+    model_config = _STRICT
+
+    app: str
+    id: str = ""
+    parent: str = ""
+    other_calls: tuple[Call, ...] = ()
+    requests: tuple[_Logged, ...] = ()
+    items: tuple[Any, ...] = ()
+
+
 class _Document(_Version):
     """A field that is left out keeps its base's value, so these defaults are never read."""
 
-    model_config = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
+    model_config = _STRICT
 
     example: str = ""
     title: str = ""
@@ -49,9 +74,17 @@ class _Document(_Version):
     summaries: dict[str, StoredText] = {}
     answers: dict[str, StoredText] = {}
     typed: frozenset[int] = frozenset()
+    # Version 2 only adds fields, so a document of version 1 reads as it is.
+    records: dict[str, StoredText] = {}
+    places: dict[str, int] = {}
+    plan: dict[str, int | str] = Field({}, max_length=MAX_PLAN_VALUES)
+    log: _Log | None = None
+    as_recorded: bool = False
+    way_back: WayBack | None = None
+    too_large: bool = False
 
 
-def read(text: str, base: Scenario | None = None) -> Scenario:
+def read(text: str, base: Scenario | None, log_characters: int) -> Scenario:
     try:
         if (version := _Version.model_validate_json(text).ctxviz_scenario) > VERSION:
             raise InputError(
@@ -67,7 +100,8 @@ def read(text: str, base: Scenario | None = None) -> Scenario:
             "have. Upgrade ctxviz to open it."
         )
     try:
-        return _applied(document, base or examples.base_of(document.example))
+        log = _log(document.log, min(log_characters, MAX_GROWTH * len(text))) if document.log else None
+        return _applied(document, log, base or examples.base_of(document.example))
     except InputError as error:
         raise _damaged(excerpt(str(error), 240)) from None
 
@@ -86,8 +120,8 @@ def _describe(error: ValidationError) -> str:
     return f"At “{excerpt(place or 'the top')}”: {fault['msg']}."
 
 
-def _applied(document: _Document, base: Scenario) -> Scenario:
-    given = {name: getattr(document, name) for name in document.model_fields_set - {MARK, "example"}}
+def _applied(document: _Document, log: Log | None, base: Scenario) -> Scenario:
+    given = {name: getattr(document, name) for name in document.model_fields_set - {MARK, "example", "log"}}
     if unknown := given.pop("policy", {}).keys() - SETTINGS.keys():
         raise InputError(f"A policy has no setting named “{excerpt(min(unknown))}”.")
     policy = replace(base.policy, **document.policy, pins=given.pop("pins", base.policy.pins))
@@ -98,6 +132,7 @@ def _applied(document: _Document, base: Scenario) -> Scenario:
         tools=given.pop("tools", base.chat.tools),
         title=given.pop("title", base.chat.title),
         model=given.pop("chat_model", base.chat.model),
+        log=log if "log" in document.model_fields_set else base.chat.log,
     )
     scenario = replace(base, chat=chat, policy=policy, **given)
 
@@ -110,10 +145,31 @@ def _applied(document: _Document, base: Scenario) -> Scenario:
     _check_range("A typed message's position", scenario.typed, last)
     _check_range("A record entry's source", (entry.source for entry in scenario.record), last, low=-1)
     _check_range("A price", astuple(document.prices), MAX_NUMBER)
-    for stored in (*document.summaries.values(), *document.answers.values()):
+    for stored in (*document.summaries.values(), *document.answers.values(), *document.records.values()):
         _check_usage(stored.usage)
         _check_range("A wait for the first token", [stored.first_token_seconds], MAX_SECONDS)
+    _check_range("A stored text's place", scenario.places.values(), last + 1)
+    _check_range("A size on What if", (n for n in document.plan.values() if isinstance(n, int)), MAX_NUMBER)
+    if chat.log:
+        _check_range("A logged request's place", (each.end for each in chat.log.requests), last + 1)
+    if scenario.way_back:
+        _check_range("The length of the log", [scenario.way_back.messages], last + 1)
+        check_window(scenario.way_back.window, 0)
     return scenario
+
+
+def _log(stored: _Log, most_characters: int) -> Log:
+    limits.check_nesting(stored.items)
+    calls: tuple[Call | _Logged, ...] = (*stored.other_calls, *stored.requests)
+    for call in calls:
+        _check_range("A call's time", [call.time], MAX_SECONDS)
+        _check_usage(call.usage)
+    unpacked = bodies.unpack(stored.items, [each.body for each in stored.requests], most_characters)
+    requests = (
+        Logged(**dict(each) | {"body": body}) for each, body in zip(stored.requests, unpacked, strict=True)
+    )
+    fields = {name: value for name, value in stored if name != "items"}
+    return Log(**fields | {"requests": tuple(requests)})
 
 
 def _messages(items: Sequence[_Run | Message], old: Sequence[Message]) -> tuple[Message, ...]:
@@ -135,6 +191,8 @@ def _messages(items: Sequence[_Run | Message], old: Sequence[Message]) -> tuple[
 def _check_message(message: Message) -> None:
     _check_range("A message's time", [message.time], MAX_SECONDS)
     _check_usage(message.usage)
+    _check_range("A count of compactions survived", [message.survives], MAX_NUMBER)
+    _check_range("A count of unlogged tokens", [message.unlogged_tokens], MAX_NUMBER)
     for attachment in message.attachments:
         _check_range("An image's size", [attachment.width, attachment.height], MAX_NUMBER)
 

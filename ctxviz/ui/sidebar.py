@@ -5,7 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from ctxviz.engine.request import MAX_WINDOW
+from ctxviz.chat import plural
+from ctxviz.engine.request import MAX_WINDOW, RECORDED
 from ctxviz.policy import PRESETS, SETTINGS, Policy, Setting
 from ctxviz.scenario import edits, examples
 from ctxviz.ui import buttons, model_picker, opening, presenter, saving, sharing, state, text
@@ -52,30 +53,38 @@ def _files() -> None:
 def _example() -> None:
     scenario = state.scenario()
     titles = {name: examples.example(name).chat.title for name in examples.NAMES}
-    if not scenario.example:
-        titles[_OWN] = "Your own chat"
+    # A changed example has a row of its own, so that choosing the example again is a change.
+    is_shipped = scenario.example and scenario.chat == examples.example(scenario.example).chat
+    if not is_shipped:
+        name = titles.get(scenario.example, "").partition(":")[0]
+        titles = {_OWN: f"{name}, changed" if scenario.example else "Your own chat"} | titles
 
     def open_example(name: str) -> None:
         if name != _OWN:
-            state.update(examples.example(name))
-            state.select(None)
+            state.open_desk(examples.example(name))
 
     st.selectbox(
         "Example",
         list(titles),
         format_func=titles.__getitem__,
         filter_mode=None,
-        **state.bind("example", scenario.example or _OWN, open_example),
+        **state.bind("example", scenario.example if is_shipped else _OWN, open_example),
     )
 
 
 def _policy() -> None:
-    current = state.scenario().policy.preset_name
+    scenario = state.scenario()
+    current = scenario.policy.preset_name
     labels = {
         name: preset.label for name, preset in PRESETS.items() if name not in _VARIANTS or name == current
     }
     if current is None:
         labels[_OWN] = "Fine-tuned"
+    explained = PRESETS[current].help if current else "Your own mix of the switches below."
+    if scenario.chat.log or scenario.as_recorded:
+        labels = {RECORDED: "As recorded"} | {name: f"What if: {label}" for name, label in labels.items()}
+    if scenario.as_recorded:
+        current, explained = RECORDED, "What the log says was sent. Any other choice is a what-if."
     st.selectbox(
         "Policy",
         list(labels),
@@ -83,12 +92,31 @@ def _policy() -> None:
         filter_mode=None,
         **state.bind("policy", current or _OWN, _use_preset),
     )
-    text.caption(PRESETS[current].help if current else "Your own mix of the switches below.")
+    text.caption(explained)
 
 
 def _use_preset(name: str | None) -> None:
-    if name in PRESETS:
-        state.update(edits.with_policy(state.scenario(), Policy.preset(name)))
+    scenario = state.scenario()
+    if name == RECORDED:
+        show_as_recorded()
+    elif name in PRESETS:
+        state.update(edits.with_policy(scenario, Policy.preset(name)))
+        if not scenario.as_recorded and (lost := edits.tuning_lost(scenario.policy, Policy.preset(name))):
+            state.tell(
+                f"“{PRESETS[name].label}” has its own values for: {', '.join(lost)}. Undo brings yours back."
+            )
+    else:
+        state.change(as_recorded=False)
+
+
+def show_as_recorded() -> None:
+    scenario = state.scenario()
+    if recorded := scenario.recorded:
+        state.update(recorded)
+        if added := len(scenario.chat.messages) - len(recorded.chat.messages):
+            state.tell(
+                f"This is the log alone, without the {plural(added, 'message')} that you added. Undo brings them back."
+            )
 
 
 def _prompt_and_facts() -> None:

@@ -16,7 +16,7 @@ import streamlit as st
 
 from ctxviz.engine import Replay, Request
 from ctxviz.errors import InputError
-from ctxviz.scenario import Scenario, examples
+from ctxviz.scenario import Scenario, examples, what_if
 from ctxviz.ui.text import Tone
 
 T = TypeVar("T")
@@ -146,7 +146,24 @@ def replay() -> Replay:
 
 
 def update(new: Scenario, its_replay: Replay | None = None) -> None:
-    """Put a scenario on the desk, as one step that Undo takes back."""
+    """Change the desk, as one step that Undo takes back. A log that this makes a what-if says so."""
+    old = scenario()
+    if (new.example, new.chat.title) != (old.example, old.chat.title):
+        open_desk(new)
+        return
+    new, notice = what_if.settled(old, new)
+    if notice:
+        tell(notice)
+    _step(new, its_replay)
+
+
+def open_desk(new: Scenario) -> None:
+    """Put another chat in the place of this one: a file's, an example or an empty one."""
+    _step(new, None)
+    workspace().selected = None
+
+
+def _step(new: Scenario, its_replay: Replay | None) -> None:
     space = workspace()
     if new == space.scenario:
         return

@@ -154,11 +154,11 @@ def test_when_storage_fails_the_file_is_offered(server, visit, error, told):
 
 def test_a_copy_that_cannot_be_read_is_told_of_and_left_alone(server, visit):
     ana = visit(server)
-    ana.page.evaluate("""localStorage['ctxviz:own'] = '{"ctxviz_scenario": 2}'""")
+    ana.page.evaluate("""localStorage['ctxviz:own'] = '{"ctxviz_scenario": 3}'""")
     ana.page.reload()
     expect(ana.page.get_by_role("alert").filter(has_text="newer ctxviz")).to_be_visible()
     ana.settle()
-    assert json.loads(ana.page.evaluate("localStorage['ctxviz:own']")) == {"ctxviz_scenario": 2}
+    assert json.loads(ana.page.evaluate("localStorage['ctxviz:own']")) == {"ctxviz_scenario": 3}
 
 
 def test_what_version_1_left_in_a_browser_opens_whole(server, visit):
@@ -218,5 +218,5 @@ def test_a_saved_file_opens_whole_and_a_newer_one_is_refused(server, visit):
         ana.click("Save as a file")
     assert saved.read(download.value.path().read_bytes()) == VERSION_1
     ana.page.get_by_role("dialog").get_by_role("button", name="Close").click()
-    ana.upload("newer.json", b'{"ctxviz_scenario": 2}')
+    ana.upload("newer.json", b'{"ctxviz_scenario": 3}')
     expect(ana.page.get_by_role("dialog")).to_contain_text("saved by a newer ctxviz")

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 from hypothesis import strategies as st
 
-from ctxviz.chat import Attachment, Chat, Message, RecordEntry, StoredText, ToolCall, Usage
+from ctxviz.chat import Attachment, Call, Chat, Log, Logged, Message, RecordEntry, StoredText, ToolCall, Usage
 from ctxviz.policy import SETTINGS, Policy
 from ctxviz.providers.models import Prices
 from ctxviz.scenario import Scenario, edits, examples
+from ctxviz.scenario.value import WayBack
 
 # What tests/fixtures/version-1.* hold. Leave it as it is: a new field must default to its old meaning.
 VERSION_1 = Scenario(
@@ -73,7 +74,8 @@ VERSION_1 = Scenario(
 texts = st.text(max_size=12)
 counts = st.integers(0, 10**9)
 seconds = st.floats(0, 9e9)
-usages = st.none() | st.builds(Usage, counts, counts, counts, counts, counts, st.booleans(), texts)
+bills = st.builds(Usage, *[counts] * 5, st.booleans(), *[texts] * 4, counts, st.booleans())
+usages = st.none() | bills
 
 
 def tuples(items, most=2):
@@ -93,9 +95,24 @@ messages = st.builds(
     st.sampled_from(["", "context", "compaction"]),
     st.none() | seconds,
     usages,
+    counts,
+    tuples(texts),
+    counts,
 )
 stored = st.dictionaries(
     texts, st.builds(StoredText, texts, texts, usages, st.none() | seconds, st.booleans()), max_size=2
+)
+
+
+items = st.sampled_from([1, True, None, "a", [], [1], {"a": 1, "b": [2]}])
+request_bodies = st.dictionaries(texts, items | st.lists(items, max_size=4), max_size=2)
+logs = st.none() | st.builds(
+    Log,
+    *[texts] * 3,
+    tuples(st.builds(Call, bills, st.just("delegated"), st.none() | seconds, texts)),
+    tuples(
+        st.builds(Logged, request_bodies, counts, st.none() | seconds, usages, st.sampled_from([None, 0]))
+    ),
 )
 
 
@@ -122,7 +139,7 @@ def scenarios(draw):
     window, price = draw(st.integers(1, 10**8)), st.none() | st.floats(0, 1000)
     settings = {name: draw(values_of(setting)) for name, setting in SETTINGS.items()}
     return Scenario(
-        chat=Chat(tuple(said), draw(texts), tools, draw(texts), draw(texts)),
+        chat=Chat(tuple(said), draw(texts), tools, draw(texts), draw(texts), draw(logs)),
         policy=Policy(**settings, pins=draw(positions)),
         window=window,
         reserve=draw(st.integers(0, window - 1)),
@@ -135,12 +152,30 @@ def scenarios(draw):
         answers=draw(stored),
         typed=draw(positions),
         example=name,
+        records=draw(stored),
+        places=draw(st.dictionaries(texts, st.integers(0, len(said)), max_size=2)),
+        plan=draw(st.dictionaries(texts, counts | texts, max_size=2)),
+        as_recorded=draw(st.booleans()),
+        way_back=draw(st.none() | st.builds(WayBack, st.integers(0, len(said)), st.just(window), texts)),
     )
 
 
 def long_chat(count, words="Message number"):
     said = (Message(("user", "assistant")[at % 2], f"{words} {at}.") for at in range(count))
     return Scenario(chat=Chat(tuple(said)))
+
+
+def request_log(turns, words="Message number"):
+    chat = long_chat(2 * turns, words).chat
+    said = [{"role": each.role, "content": each.text} for each in chat.messages]
+    requests = (
+        Logged({"model": "gpt-4o", "messages": [dict(each) for each in said[:end]]}, end // 2 + 1, end=end)
+        for end in range(1, len(said), 2)
+    )
+    log = Log("Request log", requests=tuple(requests))
+    return Scenario(
+        chat=replace(chat, title="Monday", log=log), window=128_000, model="gpt-4o", as_recorded=True
+    )
 
 
 def with_turn(scenario, words="One more."):

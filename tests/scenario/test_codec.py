@@ -35,7 +35,7 @@ def test_a_whole_file_names_every_field_so_that_a_new_one_is_not_forgotten():
 
 @pytest.mark.parametrize("name", examples.NAMES)
 def test_an_example_travels_as_its_name(name):
-    assert json.loads(codec.encode(examples.example(name))) == {"ctxviz_scenario": 1, "example": name}
+    assert json.loads(codec.encode(examples.example(name))) == {"ctxviz_scenario": 2, "example": name}
 
 
 def test_only_the_changes_to_an_example_travel():
@@ -56,6 +56,10 @@ def said(**changes):
     return {"messages": [{"role": "user", "text": "Hi", **changes}]}
 
 
+def logged(**changes):
+    return {"log": {"app": "x", "items": ["a"], "requests": [{"body": {}, "record": 1, **changes}]}}
+
+
 def nested(depth):
     return {"a": nested(depth - 1)} if depth else {}
 
@@ -63,7 +67,7 @@ def nested(depth):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"ctxviz_scenario": 2, "colour": "red"}, "newer ctxviz, in version 2"),
+        ({"ctxviz_scenario": 3, "colour": "red"}, "newer ctxviz, in version 3"),
         ({"ctxviz_scenario": "1"}, "ctxviz_scenario"),
         ({"example": "zoo"}, "“zoo”, which this ctxviz does not have"),
         ({"api_key": "x"}, "api_key"),
@@ -88,6 +92,22 @@ def nested(depth):
         ({"pause_seconds": -1}, "pause_seconds"),
         ({"prices": {"input_mtok": -1}}, "price"),
         ({"prices": {"input_mtok": float("inf")}}, "prices.input_mtok"),
+        (said(survives=-1), "compactions survived"),
+        (said(unlogged_tokens=-1), "unlogged tokens"),
+        (said(clears=[7]), "messages.0.clears"),
+        (said(usage={"input_tokens": 5, "searches": -1}), "billed tokens"),
+        (logged(body={"model": 1}), "does not hold"),
+        (logged(body={"messages": [[0, 2]]}), "does not hold"),
+        (logged(body={"messages": [[-1, 1]]}), "does not hold"),
+        (logged(end=9999), "logged request's place"),
+        (logged(time=-1), "call's time"),
+        (logged(usage={"input_tokens": -1}), "billed tokens"),
+        ({"log": {"app": "x", "items": [nested(150)]}}, "nested"),
+        ({"log": {"app": "x", "other_calls": [{"usage": {"input_tokens": 1}, "kind": "?"}]}}, "kind"),
+        ({"way_back": {"messages": 9999, "window": 5}}, "length of the log"),
+        ({"way_back": {"messages": 1, "window": 0}}, "window"),
+        ({"places": {"k": 9999}}, "place is 9999"),
+        ({"plan": {"turns": -1}}, "What if"),
         ({"window": 0}, "window"),
         ({"window": True}, "window"),
         ({"reserve": 200}, "reserve"),
