@@ -53,7 +53,7 @@ def unpack(items: Sequence[Any], packed: Sequence[Packed], most_characters: int)
                 characters += sums[stop] - sums[start]
     if characters > most_characters:
         raise InputError(
-            f"Its log unpacks to {characters:,} characters, and the limit for its size is {most_characters:,}."
+            f"Its log unpacks to {characters:,} characters, and its limit is {most_characters:,}."
         )
     return [{key: _value(items, value) for key, value in body.items()} for body in packed]
 

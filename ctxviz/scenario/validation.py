@@ -6,7 +6,20 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from ctxviz.chat import Call, Chat, Json, Log, Logged, Message, RecordEntry, StoredText, Usage, excerpt
+from ctxviz.chat import (
+    Call,
+    Chat,
+    Compaction,
+    Json,
+    Log,
+    Logged,
+    Message,
+    RecordEntry,
+    StoredText,
+    Usage,
+    excerpt,
+)
+from ctxviz.cost.what_if import Plan
 from ctxviz.engine.request import check_window
 from ctxviz.errors import InputError
 from ctxviz.files import limits
@@ -20,7 +33,6 @@ from ctxviz.watch import MAX_WATCHED, checked_detail
 MAX_SECONDS = 10**10  # as a time, the year 2286
 MAX_NUMBER = 10**12  # of tokens, pixels or dollars
 MAX_GROWTH = 2000  # of a log's bodies over their document; no file within the size limit repeats more
-MAX_PLAN_VALUES = 30
 
 _STRICT = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
 _Run = tuple[int, int]
@@ -48,6 +60,7 @@ class _Log(BaseModel):
     parent: str = ""
     other_calls: tuple[Call, ...] = ()
     requests: tuple[_Logged, ...] = ()
+    compactions: tuple[Compaction, ...] = ()
     items: tuple[Any, ...] = ()
 
 
@@ -77,7 +90,7 @@ class _Document(_Version):
     # Version 2 only adds fields, so a document of version 1 reads as it is.
     records: dict[str, StoredText] = {}
     places: dict[str, int] = {}
-    plan: dict[str, int | str] = Field({}, max_length=MAX_PLAN_VALUES)
+    plan: Plan = Plan()
     log: _Log | None = None
     as_recorded: bool = False
     way_back: WayBack | None = None
@@ -149,7 +162,6 @@ def _applied(document: _Document, log: Log | None, base: Scenario) -> Scenario:
         _check_usage(stored.usage)
         _check_range("A wait for the first token", [stored.first_token_seconds], MAX_SECONDS)
     _check_range("A stored text's place", scenario.places.values(), last + 1)
-    _check_range("A size on What if", (n for n in document.plan.values() if isinstance(n, int)), MAX_NUMBER)
     if chat.log:
         _check_range("A logged request's place", (each.end for each in chat.log.requests), last + 1)
     if scenario.way_back:
@@ -164,6 +176,7 @@ def _log(stored: _Log, most_characters: int) -> Log:
     for call in calls:
         _check_range("A call's time", [call.time], MAX_SECONDS)
         _check_usage(call.usage)
+    _check_range("A compaction's time", (each.time for each in stored.compactions), MAX_SECONDS)
     unpacked = bodies.unpack(stored.items, [each.body for each in stored.requests], most_characters)
     requests = (
         Logged(**dict(each) | {"body": body}) for each, body in zip(stored.requests, unpacked, strict=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from ctxviz.chat import Chat, RecordEntry, StoredText
+from ctxviz.cost.what_if import Plan
 from ctxviz.engine import Replay, Setup
 from ctxviz.engine.recorded import recorded_setup
 from ctxviz.engine.request import check_window
@@ -45,7 +46,7 @@ class Scenario:
     example: str = ""  # the shipped example that this began as
     as_recorded: bool = False  # show what the chat's log says was sent, and keep the policy for a what-if
     way_back: WayBack | None = None
-    plan: dict[str, int | str] = field(default_factory=dict)  # what was typed on Cost's What if, by name
+    plan: Plan = field(default_factory=Plan)  # what was typed on Cost's What if
     too_large: bool = False  # it stands for a chat, named by its title, that a browser could not keep
 
     def __post_init__(self) -> None:

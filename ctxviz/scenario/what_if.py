@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ctxviz.chat import plural
 from ctxviz.scenario.value import Scenario, WayBack
 
 TURNED = "This is now a what-if, not what the log recorded. The policy “As recorded” goes back."
@@ -19,7 +20,7 @@ def begin(scenario: Scenario) -> Scenario:
 
 
 def before_change_at(scenario: Scenario, position: int) -> Scenario:
-    """Ready for its messages to change from here on. A log is kept only with the messages that it recorded."""
+    """Ready for its messages to change from here on. A log stays only while its own are as they were."""
     scenario = begin(scenario)
     if scenario.way_back and position < scenario.way_back.messages:
         return replace(scenario, chat=replace(scenario.chat, log=None), way_back=None)
@@ -32,6 +33,11 @@ def settled(old: Scenario, new: Scenario) -> tuple[Scenario, str]:
         return new, ""
     if not new.chat.log:
         return new, LOG_GONE
+    if new.as_recorded and not old.as_recorded:
+        back = replace(new, as_recorded=False).recorded or new
+        added = plural(len(old.chat.messages) - len(back.chat.messages), "message")
+        is_shorter = len(back.chat.messages) < len(old.chat.messages)
+        return back, f"This is the log alone, less the {added} that you added. Undo goes back." * is_shorter
     if not old.as_recorded or (new.as_recorded and not _is_supposed(old, new)):
         return new, ""
     return replace(new, as_recorded=False, way_back=begin(old).way_back), TURNED

@@ -24,12 +24,17 @@ def html(
     *,
     disabled: bool = False,
     primary: bool = False,
+    short: str = "",
 ) -> str:
-    """`on_click` runs before the next run draws anything. With none, ask `clicked`."""
+    """`on_click` runs before the next run draws anything. With none, ask `clicked`. A phone shows `short`."""
     if on_click:
         _ON_CLICK.get()[name] = on_click
     marks = ' class="cv-primary"' * primary + " disabled" * disabled
-    return f'<button type="button" data-button="{name}"{marks}>{escape(label)}</button>'
+    words = escape(label)
+    if short:
+        marks += f' aria-label="{words}"'
+        words = f'<span class="cv-roomy">{words}</span><span class="cv-tight">{escape(short)}</span>'
+    return f'<button type="button" data-button="{name}"{marks}>{words}</button>'
 
 
 def row(name: str, *buttons: str) -> str:

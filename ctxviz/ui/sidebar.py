@@ -5,7 +5,6 @@ from typing import Any
 
 import streamlit as st
 
-from ctxviz.chat import plural
 from ctxviz.engine.request import MAX_WINDOW, RECORDED
 from ctxviz.policy import PRESETS, SETTINGS, Policy, Setting
 from ctxviz.scenario import edits, examples
@@ -98,7 +97,7 @@ def _policy() -> None:
 def _use_preset(name: str | None) -> None:
     scenario = state.scenario()
     if name == RECORDED:
-        show_as_recorded()
+        state.change(as_recorded=True)
     elif name in PRESETS:
         state.update(edits.with_policy(scenario, Policy.preset(name)))
         if not scenario.as_recorded and (lost := edits.tuning_lost(scenario.policy, Policy.preset(name))):
@@ -107,16 +106,6 @@ def _use_preset(name: str | None) -> None:
             )
     else:
         state.change(as_recorded=False)
-
-
-def show_as_recorded() -> None:
-    scenario = state.scenario()
-    if recorded := scenario.recorded:
-        state.update(recorded)
-        if added := len(scenario.chat.messages) - len(recorded.chat.messages):
-            state.tell(
-                f"This is the log alone, without the {plural(added, 'message')} that you added. Undo brings them back."
-            )
 
 
 def _prompt_and_facts() -> None:

@@ -14,6 +14,7 @@ from typing import Any, Generic, Literal, ParamSpec, TypeVar, cast
 
 import streamlit as st
 
+from ctxviz.cost.what_if import Plan
 from ctxviz.engine import Replay, Request
 from ctxviz.errors import InputError
 from ctxviz.scenario import Scenario, examples, what_if
@@ -159,7 +160,7 @@ def update(new: Scenario, its_replay: Replay | None = None) -> None:
 
 def open_desk(new: Scenario) -> None:
     """Put another chat in the place of this one: a file's, an example or an empty one."""
-    _step(new, None)
+    _step(replace(new, plan=scenario().plan) if new.plan == Plan() else new, None)
     workspace().selected = None
 
 

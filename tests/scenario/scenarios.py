@@ -4,7 +4,20 @@ from dataclasses import replace
 
 from hypothesis import strategies as st
 
-from ctxviz.chat import Attachment, Call, Chat, Log, Logged, Message, RecordEntry, StoredText, ToolCall, Usage
+from ctxviz.chat import (
+    Attachment,
+    Call,
+    Chat,
+    Compaction,
+    Log,
+    Logged,
+    Message,
+    RecordEntry,
+    StoredText,
+    ToolCall,
+    Usage,
+)
+from ctxviz.cost.what_if import Plan
 from ctxviz.policy import SETTINGS, Policy
 from ctxviz.providers.models import Prices
 from ctxviz.scenario import Scenario, edits, examples
@@ -113,6 +126,7 @@ logs = st.none() | st.builds(
     tuples(
         st.builds(Logged, request_bodies, counts, st.none() | seconds, usages, st.sampled_from([None, 0]))
     ),
+    compactions=tuples(st.builds(Compaction, texts, st.none() | seconds)),
 )
 
 
@@ -154,7 +168,7 @@ def scenarios(draw):
         example=name,
         records=draw(stored),
         places=draw(st.dictionaries(texts, st.integers(0, len(said)), max_size=2)),
-        plan=draw(st.dictionaries(texts, counts | texts, max_size=2)),
+        plan=draw(st.builds(Plan, window=st.none() | st.integers(1, 10**6))),
         as_recorded=draw(st.booleans()),
         way_back=draw(st.none() | st.builds(WayBack, st.integers(0, len(said)), st.just(window), texts)),
     )

@@ -107,7 +107,7 @@ def nested(depth):
         ({"way_back": {"messages": 9999, "window": 5}}, "length of the log"),
         ({"way_back": {"messages": 1, "window": 0}}, "window"),
         ({"places": {"k": 9999}}, "place is 9999"),
-        ({"plan": {"turns": -1}}, "What if"),
+        ({"plan": {"window": -1}}, "(?i)window"),
         ({"window": 0}, "window"),
         ({"window": True}, "window"),
         ({"reserve": 200}, "reserve"),

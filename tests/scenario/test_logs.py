@@ -63,7 +63,7 @@ def test_a_change_that_a_record_cannot_have_is_a_what_if_with_a_way_back(change)
     assert (supposed.as_recorded, notice) == (False, what_if.TURNED)
     back = codec.decode(codec.encode(supposed)).recorded
     assert (back.chat, back.setup) == (LOG.chat, LOG.setup)
-    assert what_if.settled(supposed, back) == (back, "")
+    assert what_if.settled(supposed, replace(supposed, as_recorded=True))[0] == back
 
 
 @pytest.mark.parametrize(

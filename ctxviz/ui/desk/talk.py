@@ -40,11 +40,11 @@ def show() -> None:
 def _buttons() -> str:
     return buttons.row(
         "chat-buttons",
-        buttons.html("Add 5 turns of small talk", "small_talk", _add_small_talk),
-        buttons.html("Paste a document", "paste"),
+        buttons.html("Add 5 turns of small talk", "small_talk", _add_small_talk, short="Small talk"),
+        buttons.html("Paste a document", "paste", short="Paste"),
         buttons.html("Undo", "undo", state.undo, disabled=not state.workspace().earlier),
         buttons.html("New chat", "new_chat", _new_chat),
-        buttons.html("Empty desk", "empty_desk", _empty_desk),
+        buttons.html("Empty desk", "empty_desk", _empty_desk, short="Empty"),
     )
 
 
@@ -62,7 +62,7 @@ def _add_small_talk() -> None:
 
 
 def _new_chat() -> None:
-    state.update(edits.new_chat(state.scenario(), state.replay()))
+    state.open_desk(edits.new_chat(state.scenario(), state.replay()))
     if state.scenario().record and state.scenario().policy.record:
         state.tell(
             "A new chat, with the same record: that is long-term memory. Undo brings the old chat back."
@@ -70,7 +70,7 @@ def _new_chat() -> None:
 
 
 def _empty_desk() -> None:
-    state.update(examples.example("empty"))
+    state.open_desk(examples.example("empty"))
 
 
 @state.dialog("Paste a document", width="medium")
