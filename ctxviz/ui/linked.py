@@ -1,6 +1,7 @@
 """A desk opened from a link. It has a workspace of its own, so the visitor's own desk is never touched."""
 
 import hashlib
+import re
 
 import streamlit as st
 
@@ -9,9 +10,12 @@ from ctxviz.scenario import links
 from ctxviz.ui import saving, state, text
 from ctxviz.ui.state import Slot
 
+REQUEST = "request"  # the parameter that names one, counted from 1 as on the desk
+
 _OPEN_LINK = Slot("link", "")
 _FOLLOWED: Slot[str | None] = Slot("link_followed")  # the link last seen in the address
 _HAS_FOLLOWED = Slot("has_followed_link", False)
+_ASKED_REQUEST: Slot[int | None] = Slot("link_request")
 
 
 def packed() -> str:
@@ -34,7 +38,25 @@ def follow_address() -> None:
         _FOLLOWED.set(given)
         _HAS_FOLLOWED.set(True)
         if given is not None:
+            _ASKED_REQUEST.set(asked_request())
             _open(given)
+
+
+def number_in_address(name: str) -> int | None:
+    """What a chat app adds after it, such as a full stop, is ignored."""
+    found = re.fullmatch(r"([0-9]{1,7})\W*", st.query_params.get(name, ""))
+    return int(found[1]) if found else None
+
+
+def asked_request() -> int | None:
+    return number - 1 if (number := number_in_address(REQUEST)) else None
+
+
+def go_to_request() -> None:
+    """Select the request that the link names, until the browser has said what it holds of this desk."""
+    asked = _ASKED_REQUEST.get() if state.is_provisional() else _ASKED_REQUEST.take()
+    if asked is not None and is_in_use():
+        state.select(asked)
 
 
 def resume(earlier: str) -> None:
@@ -45,7 +67,8 @@ def resume(earlier: str) -> None:
 
 def leave() -> None:
     _OPEN_LINK.clear()
-    st.query_params.pop(links.PARAMETER, None)
+    for name in (links.PARAMETER, REQUEST):
+        st.query_params.pop(name, None)
 
 
 def banner() -> None:

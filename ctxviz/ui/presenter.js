@@ -1,19 +1,11 @@
-// Keys press the page's own buttons. A clicker sends PageUp and PageDown.
-const keyed = (key) => document.querySelector(`.st-key-${key} :--button`);
-const plain = (name) => document.querySelector(`[data-button=${name}]`);
-const back = () => keyed("lesson_back") ?? plain("back");
-const next = () => keyed("lesson_reveal") ?? keyed("lesson_onward") ?? plain("next");
-const BUTTONS = {
-  ArrowLeft: back,
-  PageUp: back,
-  ArrowRight: next,
-  PageDown: next,
-  Escape: () => keyed("leave_presenter"),
-};
+// Reports the keys that step back and forward. A clicker sends PageUp and PageDown.
+const STEPS = { ArrowLeft: "<", PageUp: "<", ArrowRight: ">", PageDown: ">" };
+const HAS_STEPS = ".st-key-lesson, [data-button=next]";
 const FIELDS = "input:not([type=checkbox], [type=radio]), textarea, select, [contenteditable=true]";
 const USES_ARROWS = `:--tab, :--radio, [type=radio]`;
 
-export default function () {
+export default function ({ data: clicker, setStateValue }) {
+  if (window.ctxvizPressed?.clicker !== clicker) window.ctxvizPressed = { clicker, keys: "" };
   let reachedByTab = false;
 
   function isForTarget({ target, key }) {
@@ -25,13 +17,16 @@ export default function () {
 
   function onKey(event) {
     if (event.key === "Tab") reachedByTab = true;
-    const button = BUTTONS[event.key]?.();
+    const step = document.querySelector(HAS_STEPS) && STEPS[event.key];
+    const leave = event.key === "Escape" && document.querySelector(`.st-key-leave_presenter :--button`);
     const modified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
     const covered = document.querySelector(`:--dialog, :--open-list, :--open-menu`);
-    if (!button || modified || covered || isForTarget(event)) return;
+    if (!(step || leave) || modified || covered || isForTarget(event)) return;
     event.preventDefault();
     event.stopPropagation();
-    button.click();
+    if (leave) return leave.click();
+    window.ctxvizPressed.keys += step;
+    setStateValue("pressed", { ...window.ctxvizPressed });
   }
 
   window.ctxvizKeys?.abort(); // the script may run again without having been cleaned up

@@ -1,4 +1,8 @@
-"""Presenter mode: large type, few controls, keys that step through the requests, and a QR code."""
+"""Presenter mode: large type, few controls, keys that step through requests or lessons, and a QR code."""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -10,6 +14,20 @@ _SCRIPT = styles.script("presenter.js")
 _DENSE_CHARACTERS = 400  # past this, a module of the small code is under 3 pixels on a projector
 _IS_ON = Slot("presenting", False)
 _SHOWS_CODE = Slot("shows_qr_code", True)
+_KEYS = "presenter_keys"
+
+
+@dataclass
+class _Clicker:
+    """The script reports all its presses each time, so none is lost when a run overtakes another."""
+
+    name: str = field(default_factory=lambda: secrets.token_hex(8))
+    obeyed: int = 0
+    move: Callable[[int], None] | None = None  # None steps through the requests
+    options: Callable[[], None] | None = None
+
+
+_CLICKER = Slot("clicker", factory=_Clicker)
 
 
 def start() -> None:
@@ -28,12 +46,23 @@ def show_code(wanted: bool) -> None:
     _SHOWS_CODE.set(wanted)
 
 
+def lead(move: Callable[[int], None], options: Callable[[], None]) -> None:
+    """The Lessons page takes the clicker: `move` gets 1 or -1 for each press. `options` draws in the bar."""
+    clicker = _CLICKER.get()
+    clicker.move, clicker.options = move, options
+
+
 def show(place: DeltaGenerator) -> None:
     """presenter.css turns the mode on wherever it finds the bar that this draws."""
+    clicker = _CLICKER.get()
     with place:
-        st.components.v2.component("presenter", js=_SCRIPT)(key="presenter_keys")
+        st.components.v2.component("presenter", js=_SCRIPT)(
+            key=_KEYS, data=clicker.name, on_pressed_change=_obey
+        )
     with place.container(key="presenter"):
         with st.container(horizontal=True, gap="xsmall", width="content", key="presenter_bar"):
+            if clicker.options and state.in_use() == state.LESSON:
+                clicker.options()
             st.button(
                 "Hide QR code" if shows_code() else "Show QR code",
                 key="toggle_qr_code",
@@ -47,11 +76,24 @@ def show(place: DeltaGenerator) -> None:
                 _code()
 
 
+def _obey() -> None:
+    clicker, pressed = _CLICKER.get(), (state.reported(_KEYS) or {}).get("pressed")
+    if not isinstance(pressed, dict) or pressed.get("clicker") != clicker.name:
+        return
+    for key in str(pressed.get("keys"))[clicker.obeyed :]:
+        by = 1 if key == ">" else -1
+        if clicker.move and state.in_use() == state.LESSON:
+            clicker.move(by)
+        else:
+            state.select(state.selected().number + by)
+        clicker.obeyed += 1
+
+
 def _code() -> None:
-    offer, is_lesson = _offer(), state.in_use() == state.LESSON
+    offer, is_lesson = sharing.shared(), state.in_use() == state.LESSON
     sharing.qr_code(offer, key="save_unpresented")
     if offer.qr_code:
-        st.html(f'<p class="cv-scan">Scan to open this {"lesson" if is_lesson else "desk"}</p>')
+        st.html(f'<p class="cv-scan">Scan to open this {"step" if is_lesson else "page"}</p>')
         dense = " Enlarge it first: it is dense." * (len(offer.link) > _DENSE_CHARACTERS)
         text.caption(f"{'' if is_lesson else 'Whoever scans it can read this chat.'} {offer.note}{dense}")
         if st.button("Enlarge", key="enlarge_qr_code", size="small", width="stretch"):
@@ -61,13 +103,7 @@ def _code() -> None:
     )
 
 
-def _offer() -> sharing.Shared:
-    if state.in_use() != state.LESSON:
-        return sharing.shared()
-    return sharing.shared_page(f"lessons?lesson={st.query_params.get('lesson', 1)}")
-
-
 @state.dialog("Scan to open it", width="medium")
 def _enlarged() -> None:
     with st.container(key="large_code"):
-        sharing.qr_code(_offer(), key="save_enlarged")
+        sharing.qr_code(sharing.shared(), key="save_enlarged")

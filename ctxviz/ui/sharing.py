@@ -1,18 +1,20 @@
-"""Share the scenario in use, as a link and as a QR code."""
+"""Share the place on show, as a link and a QR code: a lesson's step, or a page, its desk and its request."""
 
 from typing import NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 import streamlit as st
 
 from ctxviz.errors import InputError
 from ctxviz.scenario import Scenario, links
-from ctxviz.ui import address, saving, state, text
+from ctxviz.ui import address, linked, saving, state, text
 from ctxviz.ui.state import Slot
 
 QR_CHARACTERS = 2953  # the largest code, with the least error correction
 WHO_CAN_READ = "Whoever has the link can read the whole chat: it is in the link itself."
 _APP_ADDRESS = Slot("app_address", "", outlives_erasing=True)
+_PAGE = Slot("page_path", "")
+_LESSON: Slot[tuple[dict[str, str], int | None]] = Slot("lesson_place", ({}, None))
 
 
 class Shared(NamedTuple):
@@ -28,16 +30,20 @@ def note_address(page_path: str) -> None:
     parts = urlsplit(url)
     folder = parts.path.rstrip("/").removesuffix(f"/{page_path}")
     _APP_ADDRESS.set(f"{parts.scheme}://{parts.netloc}{folder}/")
+    _PAGE.set(page_path)
+
+
+def note_lesson(query: dict[str, str], opened_on: int | None) -> None:
+    """The step on show, and the request that it opens on."""
+    _LESSON.set((query, opened_on))
 
 
 def shared() -> Shared:
-    scenario, where = state.scenario(), _where()
-    return state.memo("shared", (scenario, where), lambda: _shared(scenario, where))
-
-
-def shared_page(path: str) -> Shared:
-    where = _where()
-    return state.memo("shared_page", (path, where), lambda: _with_code(where.url + path, where))
+    if state.in_use() != state.LESSON:
+        return _shared_desk(_PAGE.get())
+    (query, opened_on), where = _LESSON.get(), _where()
+    link = f"{where.url}{_PAGE.get()}?{urlencode(query | _request(opened_on))}"
+    return state.memo("shared_lesson", (link, where), lambda: _with_code(link, where))
 
 
 def qr_code(offer: Shared, *, key: str) -> None:
@@ -54,12 +60,24 @@ def _where() -> address.Address:
     return address.for_others(_APP_ADDRESS.get(), st.get_option("server.address"))
 
 
-def _shared(scenario: Scenario, where: address.Address) -> Shared:
+def _request(opened_on: int | None = None) -> dict[str, str]:
+    is_other = state.workspace().selected != opened_on
+    return {linked.REQUEST: str(state.selected().number + 1)} if is_other else {}
+
+
+def _shared_desk(page: str) -> Shared:
+    inputs = (state.scenario(), _where(), page, _request())
+    return state.memo("shared", inputs, lambda: _shared(*inputs))
+
+
+def _shared(scenario: Scenario, where: address.Address, page: str, request: dict[str, str]) -> Shared:
+    # The scenario stays last, so that a link which is cut off or has a full stop added is read as before.
+    start = f"{where.url}{page}?{urlencode(request)}" if request else where.url + page
     try:
-        link = links.link(scenario, where.url)
+        link = links.link(scenario, start)
     except InputError as error:
         return Shared("", "", str(error), too_long=True)
-    return _with_code(link, where)
+    return _with_code("&".join(link.rsplit("?", 1)) if request else link, where)
 
 
 def _with_code(link: str, where: address.Address) -> Shared:
@@ -79,9 +97,13 @@ def _with_code(link: str, where: address.Address) -> Shared:
 
 @state.dialog("Share this scenario")
 def dialog() -> None:
-    offer = shared()
+    is_lesson = state.in_use() == state.LESSON
+    as_desk = is_lesson and st.toggle("Share its desk instead, with my changes", key="share_lesson_desk")
+    offer = _shared_desk("") if as_desk else shared()
     if offer.link:
-        text.say(WHO_CAN_READ)
+        text.say(
+            "It opens this step of the lesson, as it begins." if is_lesson and not as_desk else WHO_CAN_READ
+        )
         with st.container(key="share_link"):
             st.code(offer.link, language=None)
     qr_code(offer, key="save_unshared")

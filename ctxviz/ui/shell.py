@@ -34,6 +34,7 @@ def main() -> None:
     sharing.note_address(current.url_path)
     storage.restore()
     _use_workspace(current.url_path == "lessons")
+    linked.go_to_request()
     sidebar.show()
     # This stands before the page, so that the scripts keep their place whatever it draws.
     above = st.container(key="above", gap="xsmall")

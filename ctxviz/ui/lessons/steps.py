@@ -19,8 +19,8 @@ _QUOTED_WHOLE = 300
 def show(lesson: Lesson, now: Progress) -> bool:
     """Returns whether the step's view may be drawn: before a guess, it would give the answer away."""
     if now.step == 0:
-        (_question if now.sheet.guess is None else _outcome)(lesson, now)
-        return now.sheet.guess is not None
+        (_question if now.guess is None else _outcome)(lesson, now)
+        return now.guess is not None
     (_task if now.step == len(lesson.steps) - 1 else _scenes)(lesson, now)
     return True
 
@@ -29,8 +29,8 @@ def _question(lesson: Lesson, now: Progress) -> None:
     predict = lesson.predict
 
     def commit(guess: str) -> None:
-        progress.start_again(lesson)  # the sidebar may have changed the desk that the answer is about
-        now.sheet.guess = guess
+        progress.guess(guess)
+        progress.go(every_lesson(), now.number)
 
     with st.container(key="lesson_question"):
         text.say(lesson.fill(predict.text, predict))
@@ -74,14 +74,14 @@ def _quotes(lesson: Lesson) -> Iterator[str]:
 
 
 def _outcome(lesson: Lesson, now: Progress) -> None:
-    guess, answer = now.sheet.guess, lesson.answer()
+    guess, answer = now.guess, lesson.answer()
     tone: text.Tone = "good" if guess == answer else "warning" if guess else "info"
     said = f"You said “{guess}”. " * bool(guess)
     verdict = f"Right: {answer}." if guess == answer else f"{said}The answer is “{answer}”."
     explanation = lesson.fill(lesson.predict.explanation, lesson.predict)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="lesson_outcome"):
         text.notice(explanation, tone, title=verdict)
-        st.button("Ask again", size="small", type="tertiary", on_click=progress.start_again, args=(lesson,))
+        st.button("Ask again", size="small", type="tertiary", on_click=progress.guess, args=(None,))
 
 
 def _scenes(lesson: Lesson, now: Progress) -> None:
