@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, cycle
 from typing import NamedTuple
 
-from ctxviz.chat import Chat, Message
+from ctxviz.chat import Chat, Message, prompt_end
 from ctxviz.cost.bills import Bill
 from ctxviz.cost.replayed import bill_for
 from ctxviz.engine import Replay, replay
@@ -127,3 +127,26 @@ def reversal(*, pauses: bool = False) -> tuple[Ranked, ...]:
         Ranked(preset, bill_for(replay(chat, preset, window=REVERSAL_WINDOW), model, pause_seconds=0))
         for preset in ("keep-all", "strict-trim", "chunked-trim")
     )
+
+
+def accepted(bill: Bill, its_replay: Replay) -> Bill:
+    """Only the requests that fit: a provider rejects the others, and bills nothing for them."""
+    return replace(bill, lines=tuple(line for line in bill.lines if its_replay.requests[line.number].fits))
+
+
+def carried_on(chat: Chat, requests: int) -> Chat | None:
+    """The chat with its own turns repeated until it has this many replies. None if it has no reply."""
+    start = prompt_end(chat.messages)
+    last = max((at for at, message in enumerate(chat.messages) if message.role == "assistant"), default=None)
+    if last is None:
+        return None
+    while chat.messages[last + 1 : last + 2] and chat.messages[last + 1].role == "tool":
+        last += 1
+    turns = [replace(message, time=None, usage=None) for message in chat.messages[start : last + 1]]
+    messages, replies = list(chat.messages[:start]), 0
+    for message in cycle(turns):
+        messages.append(message)
+        replies += message.role == "assistant"
+        if replies == requests:
+            break
+    return replace(chat, messages=tuple(messages), log=None)

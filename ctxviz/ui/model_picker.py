@@ -37,6 +37,8 @@ def show() -> None:
     if scenario.model not in _TEACHING:
         _window(listed)
     _price_boxes("side", listed.prices if listed else Prices(), per_row=2)
+    if listed and scenario.prices != Prices():
+        st.button("Use its listed prices", width="stretch", on_click=lambda: state.change(prices=Prices()))
     if model := _listed(scenario.model, scenario.prices):
         text.caption(f"{model.price_source} {model.accuracy}")
 
@@ -67,8 +69,9 @@ def _listed(name: str, overrides: Prices | None = None) -> Model | None:
 def _choose(name: str | None) -> None:
     if name := clean(name or "").strip():
         _listed(name)  # refuses a name that cannot be a model's
-        # Prices that were entered belong to the model that they were entered for.
-        state.change(model=name, prices=Prices())
+        state.change(model=name)
+        if state.scenario().prices != Prices():
+            state.tell(f"Your own prices stay, and now price {excerpt(name)}.")
 
 
 def _near_matches(place: str) -> None:

@@ -3,7 +3,7 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.browser.driver import serve
+from tests.browser.driver import LAPTOP, PHONE, serve
 
 
 def name_model(visitor, name):
@@ -17,11 +17,14 @@ def name_model(visitor, name):
 def test_a_cold_server_draws_the_curves_and_the_reversal_is_one_click_away(visit):
     with serve() as url:
         visitor = visit(f"{url}/cost")
-        expect(visitor.headline).to_contain_text("$0.00979 for 32,350 tokens")
-        chart = visitor.page.locator(".js-plotly-plot")
+        expect(visitor.headline).to_contain_text("Each turn resends the whole chat")
+        chart = visitor.page.locator(".js-plotly-plot").last
         expect(chart.locator(".scatterlayer .js-line").first).to_be_visible()
-        box = chart.bounding_box()
-        assert box["y"] + box["height"] <= 720
+        for size in (PHONE, LAPTOP):
+            visitor.page.set_viewport_size(size)
+            visitor.settle()
+            box = chart.bounding_box()
+            assert box["y"] + box["height"] <= size["height"]
 
         visitor.tab("When less costs more")
         expect(visitor.headline).to_contain_text("3.9 times as much")
@@ -29,7 +32,7 @@ def test_a_cold_server_draws_the_curves_and_the_reversal_is_one_click_away(visit
         visitor.page.get_by_text("Long pauses: every").click()
         expect(visitor.page.get_by_role("cell", name="411,792.5")).to_be_visible()
         visitor.tab("Running total")
-        expect(visitor.headline).to_contain_text("32,350 tokens")
+        expect(visitor.headline).to_contain_text("$0.00979 for 32,350 tokens")
 
 
 def test_the_download_adds_up_and_the_what_if_follows_its_boxes(server, visit):
@@ -60,7 +63,7 @@ def test_a_model_offers_its_window_and_an_unknown_one_asks_for_a_price(server, v
     visitor.enter("Input", 2)
     expect(visitor.headline).to_have_text("What does “house-model-7” cost?")
     visitor.enter("Output", 8)
-    expect(visitor.headline).to_contain_text("This chat costs about $0.0")
+    expect(visitor.headline).to_contain_text("Each turn resends")
     expect(visitor.page.get_by_test_id("stMain")).to_contain_text("Your own prices.")
 
 

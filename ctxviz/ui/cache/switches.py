@@ -5,9 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from ctxviz.cost.findings import duration
 from ctxviz.policy import PRESETS
 from ctxviz.ui import state
+from ctxviz.ui.cost import views
 
 _Choices = dict[str, dict[str, Any]]
 
@@ -21,11 +21,10 @@ _TRIMMING: _Choices = {
     "Every turn": {"trim": True, "whole_turns": False, "low_mark": 1.0},
     "In chunks": {"trim": True, "whole_turns": True, "low_mark": PRESETS["chunked-trim"].policy.low_mark},
 }
-_PAUSES = (5, 30, 120, 360, 900, 2700, 7200, 86400)
 
 
 def switches() -> None:
-    policy, pause = state.scenario().policy, state.scenario().pause_seconds
+    policy = state.scenario().policy
     stamp = next(name for name, fields in _TIMESTAMP.items() if fields["timestamp"] == policy.timestamp)
     _switch("Timestamp", _TIMESTAMP, stamp)
 
@@ -42,16 +41,7 @@ def switches() -> None:
     _switch("Retrieved text", retrieval, place if policy.retrieve_share else "None")
 
     is_timed = all(m.time is not None for m in state.scenario().chat.messages if m.role == "user")
-    is_timed = is_timed and bool(state.replay().requests)
-    st.selectbox(
-        "Pause between turns",
-        sorted({*_PAUSES, pause}),
-        format_func=(lambda _: "As in the log") if is_timed else duration,
-        disabled=is_timed,
-        filter_mode=None,
-        width=150,
-        **state.bind(f"cache_pause_{is_timed}", pause, lambda seconds: state.change(pause_seconds=seconds)),
-    )
+    views.pause_box(is_timed=is_timed and bool(state.replay().requests))
 
 
 def _switch(label: str, choices: _Choices, current: str) -> None:

@@ -2,16 +2,19 @@
 
 from functools import partial
 
-from ctxviz.ui import model_picker
-from ctxviz.ui.cost import this_chat, views, what_if
+from ctxviz.ui import model_picker, state
+from ctxviz.ui.cost import growth, this_chat, views, what_if
 from ctxviz.ui.cost.less_costs_more import less_costs_more
 
 
 def show() -> None:
     if model := model_picker.priced_model():
+        # Someone's own chat leads with its own bill.
+        lesson = {"Why it grows": partial(growth.growth, model)} if state.scenario().example else {}
         views.tabs(
             "cost_tab",
-            {
+            lesson
+            | {
                 "Running total": partial(this_chat.running_total, model),
                 "Each request": partial(this_chat.each_request, model),
                 "What if": partial(what_if.what_if, model),

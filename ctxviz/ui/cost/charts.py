@@ -50,7 +50,7 @@ def shown(figure: float, unit: Unit) -> str:
     return label(money(figure)) if unit == "Dollars" else f"{figure:,.0f}"
 
 
-def axis(title: str, low: float, high: float, **more: object) -> Json:
+def axis(title: str, low: float, high: float, /, **more: object) -> Json:
     look = {"title": {"text": title, "standoff": 14}, "tickfont": {"size": 14}, "zeroline": False}
     return look | {"range": [low, high], "tickformat": ",d", "showgrid": False} | more
 
@@ -212,6 +212,61 @@ def totals_chart(
             ),
         ],
     )
+
+
+def resent_chart(bill: Bill, plain: Bill, counted: str) -> go.Figure:
+    """A bar for each request, on the scale of `plain`, so that a cure is seen to shrink them."""
+    bands = {
+        "Resent, from the cache": (BUCKETS["cached"].fill, [line.cached_tokens for line in bill.lines]),
+        "Resent, paid in full": (SERIES[0], [x.resent_tokens - x.cached_tokens for x in bill.lines]),
+        "New": (BUCKETS["written"].fill, [x.input_tokens - x.resent_tokens for x in bill.lines]),
+    }
+    places = [line.number + 1 for line in bill.lines]
+    traces = [
+        {"type": "bar", "name": name, "x": places, "y": tokens, "hovertemplate": "%{y:,}"}
+        | {"marker": {"color": fill, "line": {"width": 0}}}
+        for name, (fill, tokens) in bands.items()
+        if any(tokens)
+    ]
+    top = 1.05 * max(line.input_tokens for line in (*plain.lines, *bill.lines))
+    return figure(
+        traces,
+        barmode="stack",
+        bargap=0,
+        hovermode="x unified",
+        showlegend=True,
+        legend=LEGEND | {"x": 0.01, "yanchor": "top", "orientation": "v", "bgcolor": CLEAR},
+        xaxis=axis(counted.capitalize(), 0, len(places) + 1, title=_close_title(counted.capitalize())),
+        yaxis=value_axis("", "Tokens", top),
+    )
+
+
+def bend_chart(bill: Bill, plain: Bill, chats: int, counted: str) -> go.Figure:
+    """The bill for this many chats, beside `plain`, or beside a straight line where it is the plain one."""
+    steps = [line.dollars * chats for line in bill.lines]
+    if bill is plain:
+        name, other, colour = "as it grows", "if each cost<br>like the first", RED
+        others = [steps[0]] * len(steps)
+    else:
+        name, other, colour = "now", "before", SERIES[2]
+        others = [line.dollars * chats for line in plain.lines]
+    top = 1.05 * max(sum(steps), sum(others)) or 1
+    title = f"{counted.capitalize()}s in a chat"
+    return figure(
+        [
+            _curve(other.replace("<br>", " "), bill, others, "Dollars", INK, 2, "dash"),
+            _curve(name, bill, steps, "Dollars", colour, 5),
+        ],
+        showlegend=False,
+        margin={"l": 0, "r": 92, "t": 8, "b": 0},
+        xaxis=axis(title, 0, len(steps), title=_close_title(title)),
+        yaxis=value_axis("", "Dollars", top),
+        annotations=_end_labels({name: sum(steps), other: sum(others)}, "Dollars", top, 0.26),
+    )
+
+
+def _close_title(words: str) -> Json:
+    return {"text": words, "standoff": 4}
 
 
 def _steps(bill: Bill, unit: Unit) -> list[float]:

@@ -20,6 +20,7 @@ from ctxviz.ui import state, text
 from ctxviz.ui.cost.charts import Unit
 
 _UNITS: tuple[Unit, Unit] = ("Dollars", "Tokens")
+_PAUSES = (5, 30, 120, 360, 900, 2700, 7200, 86400)
 
 
 class Finding(NamedTuple):
@@ -83,6 +84,20 @@ def unit_switch(key: str) -> Unit:
         "Unit", _UNITS, default=_UNITS[0], required=True, key=key, label_visibility="collapsed"
     )
     return chosen or _UNITS[0]
+
+
+def pause_box(*, is_timed: bool = False) -> None:
+    """The pause decides what expires. Where the messages carry times, those decide."""
+    pause = state.scenario().pause_seconds
+    st.selectbox(
+        "Pause between turns",
+        sorted({*_PAUSES, pause}),
+        format_func=(lambda _: "As in the log") if is_timed else findings.duration,
+        disabled=is_timed,
+        filter_mode=None,
+        width=150,
+        **state.bind(f"pause_{is_timed}", pause, lambda seconds: state.change(pause_seconds=seconds)),
+    )
 
 
 def small_print(bill: Bill, model: Model, *, marks_are_known: bool = False) -> str:

@@ -1,6 +1,8 @@
 """The monthly bill for a chat that is only a few sizes."""
 
-from typing import NamedTuple
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -8,9 +10,8 @@ from ctxviz.chat import excerpt, plural
 from ctxviz.cost.bills import Bill, money
 from ctxviz.cost.findings import duration, percent
 from ctxviz.cost.replayed import bill_for
-from ctxviz.cost.what_if import DAYS_A_MONTH, LEAST_TOKENS, MOST_TOKENS, MOST_TURNS, Sizes, turn_passing
+from ctxviz.cost.what_if import DAYS_A_MONTH, PLAN_LIMITS, PLAN_PRESETS, Plan, accepted, turn_passing
 from ctxviz.engine import Replay
-from ctxviz.engine.request import MAX_WINDOW
 from ctxviz.errors import InputError
 from ctxviz.policy import PRESETS
 from ctxviz.providers import catalog
@@ -21,8 +22,16 @@ from ctxviz.ui.cost import views
 from ctxviz.ui.cost.charts import totals_chart
 from ctxviz.ui.cost.views import Finding
 
-_POLICIES = ("keep-all", "strict-trim", "chunked-trim", "last-turns", "no-memory")
-_TEACHING_WINDOW = 8000
+_TEACHING_WINDOW = 32_000
+_BOXES = {  # by the field of the plan: a label, and a step
+    "fixed_tokens": ("Fixed tokens", 100),
+    "turns": ("Turns a chat", 5),
+    "question_tokens": ("Tokens a question", 10),
+    "reply_tokens": ("Tokens a reply", 10),
+    "chats_a_day": ("Chats a day", 100),
+    "budget_dollars": ("Budget, $ a month", 100),
+    "window": ("Window", 1000),
+}
 _MODELS_HEADER = (
     "Model",
     "Cache hits",
@@ -33,35 +42,37 @@ _MODELS_HEADER = (
 )
 
 
-class _Plan(NamedTuple):
-    sizes: Sizes
-    preset: str
-    window: int
-    chats_a_month: int
-    budget: int  # dollars a month
-
-
 def what_if(model: Model) -> Finding:
+    plan, pause = state.scenario().plan, state.scenario().pause_seconds
+    window = plan.window or _window_of(model) or _TEACHING_WINDOW
     boxes, chart = st.columns([2, 3])
+    with boxes, st.container(key="what_if_boxes"):
+        _ask(plan, window)
     try:
-        with boxes, st.container(key="what_if_boxes"):
-            plan = _ask(model)
+        sizes = plan.sizes
     except InputError as error:
         return Finding("These sizes cannot be priced.", str(error))
-    sizes, pause = plan.sizes, state.scenario().pause_seconds
-    replay = state.memo("what_if_replay", plan[:3], lambda: sizes.replay(plan.preset, plan.window))
-    bill = state.memo(
-        "what_if_bill", (replay, model, pause), lambda: bill_for(replay, model, pause_seconds=pause)
+    replay = state.memo(
+        "what_if_replay", (sizes, plan.preset, window), lambda: sizes.replay(plan.preset, window)
     )
-    full, spent = sizes.first_turn_over(plan.window), turn_passing(bill, plan.budget / plan.chats_a_month)
+    bill = state.memo("what_if_bill", (replay, model, pause), lambda: _bill(replay, model, pause))
+    if not bill.lines:
+        return Finding(
+            "Every request is rejected, so there is no bill.",
+            f"The fixed tokens and one question make {replay.requests[0].input_tokens:,} tokens, and the "
+            f"window holds {window:,}. No policy can trim those: raise the window, or send less.",
+        )
+    full, spent = sizes.first_turn_over(window), turn_passing(bill, plan.budget_dollars / plan.chats_a_month)
     finding = _finding(plan, bill, full, spent)
     marks = ((full, "window full"), (spent, "budget spent"))
-    milestones = [(turn, f"{words}: turn {turn:,}") for turn, words in marks if turn and turn <= sizes.turns]
+    milestones = [
+        (turn, f"{words}: turn {turn:,}") for turn, words in marks if turn and turn <= len(bill.lines)
+    ]
     with chart:
         figure = totals_chart(
             {PRESETS[plan.preset].label: bill}, "Dollars", milestones=milestones, counted="Turn"
         )
-        text.chart(figure, finding.sentence, key="what_if_chart", height=310)
+        text.chart(figure, finding.sentence, key="what_if_chart", height=370)
     rows = state.memo(
         "what_if_models",
         (replay, model, pause, plan, _window_of(model)),
@@ -72,37 +83,34 @@ def what_if(model: Model) -> Finding:
     text.table("The same chat on other models", _MODELS_HEADER, rows, marked=ours)
     text.caption(
         f"{model.price_source} Cache hits are a best case, with {duration(pause)} between turns and each "
-        f"chat starting cold. A month is {DAYS_A_MONTH} days. An overflow is priced as if accepted."
+        f"chat starting cold. A month is {DAYS_A_MONTH} days."
     )
     views.lines_download(bill, "what-if.csv")
     return finding
 
 
-def _ask(model: Model) -> _Plan:
+def _bill(replay: Replay, model: Model, pause: float) -> Bill:
+    return accepted(bill_for(replay, model, pause_seconds=pause), replay)
+
+
+def _ask(plan: Plan, window: int) -> None:
     cells = iter([column for _ in range(4) for column in st.columns(2, gap="xsmall")])
-
-    def number(label: str, low: int, high: int, default: int, step: int, tag: str = "") -> int:
-        key = f"what_if_{label}{tag}"
-        return next(cells).number_input(label, low, high, default, step, key=key, persist_state="session")
-
-    fixed = number("Fixed tokens", 0, MOST_TOKENS, 1500, 100)
-    turns = number("Turns a chat", 1, MOST_TURNS, 40, 5)
-    question = number("Tokens a question", LEAST_TOKENS, MOST_TOKENS, 50, 10)
-    reply = number("Tokens a reply", LEAST_TOKENS, MOST_TOKENS, 250, 10)
-    chats = number("Chats a day", 1, 100_000_000, 1000, 100)
-    budget = number("Budget, $ a month", 1, 1_000_000_000, 1000, 100)
-    usual = _window_of(model) or _TEACHING_WINDOW
-    window = number("Window", 1, MAX_WINDOW, usual, 1000, str(usual))
-    preset = next(cells).selectbox(
+    shown = replace(plan, window=window)
+    for name, (label, step) in _BOXES.items():
+        bound = state.bind(f"what_if_{name}", getattr(shown, name), partial(_set, name))
+        next(cells).number_input(label, *PLAN_LIMITS[name], step=step, **bound)
+    next(cells).selectbox(
         "Its policy",
-        _POLICIES,
+        PLAN_PRESETS,
         format_func=lambda name: PRESETS[name].label,
         filter_mode=None,
-        key="what_if_policy",
-        persist_state="session",
+        **state.bind("what_if_policy", plan.preset, partial(_set, "preset")),
     )
-    sizes = Sizes(fixed_tokens=fixed, question_tokens=question, reply_tokens=reply, turns=turns)
-    return _Plan(sizes, preset, window, chats * DAYS_A_MONTH, budget)
+    views.pause_box()
+
+
+def _set(name: str, value: Any) -> None:
+    state.change(plan=replace(state.scenario().plan, **{name: value}))
 
 
 def _window_of(model: Model) -> int | None:
@@ -116,27 +124,33 @@ def _name(model: Model) -> str:
     return excerpt(model.name) + " (input only)" * (model.prices.output_mtok is None)
 
 
-def _finding(plan: _Plan, bill: Bill, full: int, spent: int | None) -> Finding:
+def _finding(plan: Plan, bill: Bill, full: int, spent: int | None) -> Finding:
     month, uncached = (
         money(each * plan.chats_a_month) for each in (bill.dollars, bill.dollars_without_cache)
     )
-    chats = plural(plan.chats_a_month // DAYS_A_MONTH, "chat")
-    sentence = f"At {chats} a day of {plural(plan.sizes.turns, 'turn')}, the bill is {month} a month"
-    budget = f"is spent if chats reach turn {spent:,}" if spent else "holds"
+    price = f"{month} a month" + f", or {uncached} without caching" * bool(bill.saved_dollars)
+    chats = plural(plan.chats_a_day, "chat")
+    budget = f"The budget of ${plan.budget_dollars:,} "
+    budget += f"is spent if chats reach turn {spent:,}." if spent else "holds."
+    if (answered := len(bill.lines)) < plan.turns:
+        return Finding(
+            f"From turn {answered + 1:,} of {plan.turns:,}, every request is rejected: the window is full.",
+            f"Up to there, {chats} a day cost {price}. {budget} A policy that trims would go on.",
+        )
     return Finding(
-        f"{sentence}, or {uncached} without caching." if bill.saved_dollars else f"{sentence}.",
+        f"At {chats} a day of {plural(plan.turns, 'turn')}, the bill is {price}.",
         f"One chat costs {money(bill.dollars)}. Kept whole, it outgrows the window at turn {full:,}. "
-        f"The budget of ${plan.budget:,} {budget}.",
+        + budget,
     )
 
 
-def _on_each_model(plan: _Plan, replay: Replay, own: Model, pause: float) -> list[list[Cell]]:
+def _on_each_model(plan: Plan, replay: Replay, own: Model, pause: float) -> list[list[Cell]]:
     listed = set(catalog.names())
     models = [
         own,
         *(catalog.lookup(name) for name in catalog.popular() if name in listed and name != own.name),
     ]
-    bills = [(model, bill_for(replay, model, pause_seconds=pause)) for model in models]
+    bills = [(model, _bill(replay, model, pause)) for model in models]
     return [
         [
             _name(model),
