@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 Role = Literal["system", "developer", "user", "assistant", "tool"]
+CallKind = Literal["reply", "delegated", "rewound", "retried", "compaction", "advisor", "total"]
 Json = dict[str, Any]
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -70,9 +71,10 @@ class Call:
     """A billed call. In a chat's log, one that no message of the chat carries, and so never a "reply"."""
 
     usage: Usage
-    kind: Literal["reply", "delegated", "rewound", "retried", "compaction", "advisor", "total"]
+    kind: CallKind
     time: float | None = None
     task: str = ""  # the id of the delegated task that made it
+    requests: int = 1  # more only for a "total"
 
 
 @dataclass(frozen=True, slots=True)

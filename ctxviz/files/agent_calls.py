@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from ctxviz.chat import Call, Chat, Compaction, Log, Message, Usage
+from ctxviz.chat import Call, Chat, Compaction, Log, Message, Usage, excerpt
+from ctxviz.files.app_logs import path_to
 
 RESULT = "result:"  # begins the id of a call that is known only from its task's result
 
@@ -18,6 +19,11 @@ class Billed:
     title: str = ""
     calls: list[Call] = field(default_factory=list)  # its own requests have the kind "reply"
     compactions: list[Compaction] = field(default_factory=list)
+    broken_lines: int = 0  # that a scan could not decode, and that may have held a call
+
+
+def task_title(about: str) -> str:
+    return f"Delegated task: {excerpt(about)}"
 
 
 def billed_of(chat: Chat) -> Billed:
@@ -34,11 +40,11 @@ def result_id(task: str, usage: Usage) -> str:
     return f"{RESULT}{task}:{usage.input_tokens}:{usage.cached_tokens}:{usage.written_tokens}"
 
 
-def fuller(known: Usage, again: Usage) -> Usage:
+def _fuller(known: Usage, again: Usage) -> Usage:
     """Of two records of one call, the one with more output was written later."""
-    if again.output_tokens <= known.output_tokens and (known.model or not again.model):
+    later = max(known, again, key=lambda usage: (usage.output_tokens, not usage.output_is_floor))
+    if later is known and known.model:
         return known
-    later = again if again.output_tokens > known.output_tokens else known
     return replace(later, call=known.call, model=known.model or again.model)
 
 
@@ -47,29 +53,45 @@ def once(logs: Sequence[Billed]) -> list[Billed]:
 
     A call stays where it is a reply, in a parent before a fork, and in the longer of two copies.
     """
-    order = sorted(range(len(logs)), key=lambda at: (bool(logs[at].parent), -len(logs[at].calls)))
-    places: dict[str, tuple[int, int]] = {}
-    kept: list[dict[int, Call]] = [{} for _ in logs]
+    parents = {log.id: log.parent for log in logs if log.id}
+    depths = [len(path_to(log.parent, parents)) + bool(log.parent) for log in logs]
+    order = sorted(range(len(logs)), key=lambda at: (depths[at], -len(logs[at].calls)))
     every = [(at, number, call) for at in order for number, call in enumerate(logs[at].calls)]
     every.sort(key=lambda each: (each[2].usage.call.startswith(RESULT), each[2].kind != "reply"))
+    places: dict[str, tuple[int, int]] = {}
+    models: dict[str, str] = {}  # of each task
+    kept: list[dict[int, Call]] = [{} for _ in logs]
     for at, number, call in every:
-        if place := places.get(call.usage.call):
+        usage, task = call.usage, call.task or (logs[at].parent and logs[at].id)
+        if place := places.get(usage.call):
             known = kept[place[0]][place[1]]
-            if (usage := fuller(known.usage, call.usage)) is not known.usage:
+            if (usage := _fuller(known.usage, usage)) is not known.usage:
                 kept[place[0]][place[1]] = replace(known, usage=usage)
-            continue
-        kept[at][number] = call
-        if call.usage.call:
-            places[call.usage.call] = at, number
-            if task := call.task or (logs[at].parent and logs[at].id):
-                places[result_id(task, call.usage)] = at, number
+        else:
+            if not usage.model and task in models:
+                call = replace(call, usage=replace(usage, model=models[task]))
+            place, kept[at][number] = (at, number), call
+        if usage.call:
+            places[usage.call] = place
+            if task:
+                places[result_id(task, usage)] = place
+                if usage.model:
+                    models[task] = usage.model
     seen: set[str] = set()
     result = list(logs)
     for at in order:
-        new = [each for each in logs[at].compactions if not each.id or each.id not in seen]
-        seen.update(each.id for each in new)
+        new = []
+        for each in logs[at].compactions:
+            if not each.id or each.id not in seen:
+                new.append(each)
+                seen.add(each.id)
         result[at] = replace(logs[at], calls=[kept[at][n] for n in sorted(kept[at])], compactions=new)
     return result
+
+
+def named(call: str) -> Usage:
+    """Stands on a reply until `with_bills` puts that call's bill in its place."""
+    return Usage(0, call=call)
 
 
 def with_bills(messages: Iterable[Message], billed: Billed) -> tuple[tuple[Message, ...], Log]:

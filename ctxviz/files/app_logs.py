@@ -1,16 +1,17 @@
 """What apps' own logs have in common: edited branches, replies in pieces, and context sent as the user."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from ctxviz.chat import Message
-from ctxviz.files.json_values import join
+from ctxviz.chat import Json, Message
+from ctxviz.files.json_values import as_text, join
 
 _TAG = re.compile(
     r"\s*<((?:system-reminder|command-|local-command-|bash-|ide_|task-notification|teammate-message|"
-    r"user-memory-input|user-prompt-submit-hook|session-start-hook|"  # Claude Code's, and then Codex's
-    r"environment_context|user_instructions|user_shell_command|user_action|turn_aborted|skill|subagent|"
+    r"user-memory-input|user-prompt-submit-hook|session-start-hook|"  # Claude Code's, and then others'
+    r"session_context|environment_context|user_instructions|user_shell_command|user_action|turn_aborted|skill|subagent|"
     r"recommended_plugins|hook_prompt|goal_context|codex_|in-app-browser-context)[\w-]{0,40})[^<>]{0,300}>"
 )
 _CONTEXT = (
@@ -24,6 +25,7 @@ _COMPACTION = (
     "Another language model started to solve this problem",
     "You were originally given instructions from a user over one or more turns",
 )
+_EMPTY_SIGNATURE, _SIGNATURE_PER_TOKEN = 300, 4.2  # in characters, fitted to Claude Code's logs
 _EDITOR_REQUEST = "## My request for Codex:"
 _IMAGE_LABEL = re.compile(r"<image\b[^<>]{0,500}>|</image>")
 
@@ -49,7 +51,24 @@ def one_reply(pieces: Sequence[Message]) -> Message:
         attachments=tuple(item for piece in pieces for item in piece.attachments),
         time=next((piece.time for piece in pieces if piece.time is not None), None),
         usage=next((piece.usage for piece in reversed(pieces) if piece.usage), None),
+        survives=max(piece.survives for piece in pieces),
+        clears=tuple(call for piece in pieces for call in piece.clears),
+        unlogged_tokens=sum(piece.unlogged_tokens for piece in pieces),
     )
+
+
+def keep_through(messages: list[Message], positions: Iterable[int]) -> None:
+    """Mark messages as still sent after the compaction that comes next, unless an earlier one took them."""
+    compactions = [at for at, message in enumerate(messages) if message.injected == "compaction"]
+    for at in positions:
+        if messages[at].survives == len(compactions) - bisect_right(compactions, at):
+            messages[at] = replace(messages[at], survives=messages[at].survives + 1)
+
+
+def sealed_tokens(blocks: Iterable[Json], key: str) -> int:
+    """An estimate of Claude's thinking that is logged as a signature only, and billed in later requests."""
+    lengths = (len(as_text(block.get(key))) for block in blocks if not block.get("thinking"))
+    return sum(round(max(0, length - _EMPTY_SIGNATURE) / _SIGNATURE_PER_TOKEN) for length in lengths)
 
 
 def continues(before: Message, piece: Message) -> bool:

@@ -1,10 +1,14 @@
 """The list of file formats. To add one, write a module in `readers/` and give it a row here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Protocol
 
 from ctxviz.chat import Json
 from ctxviz.files import message_lists
+from ctxviz.files.agent_bills import claude_code as claude_code_calls
+from ctxviz.files.agent_bills import codex as codex_calls
+from ctxviz.files.agent_calls import Billed
 from ctxviz.files.loaded import Reading
 from ctxviz.files.readers import (
     chatgpt,
@@ -12,11 +16,24 @@ from ctxviz.files.readers import (
     claude_export,
     codex,
     csv_table,
+    gemini_cli,
     json_rows,
     otel,
+    pi,
     request_bodies,
+    swe_agent,
+    tau_bench,
     transcript,
 )
+
+
+class Billing(Protocol):
+    """How an agent's log gives its billed calls without its chat being read."""
+
+    def may_bill(self, line: bytes, /) -> bool:
+        """False only of a line that `bills` would pass over."""
+
+    def bills(self, records: Iterable[Json], /) -> list[Billed]: ...
 
 
 @dataclass(frozen=True)
@@ -29,6 +46,7 @@ class JsonFormat:
     sample: int = 200  # how many count as the first
     suffixes: tuple[str, ...] = (".json", ".jsonl", ".ndjson")  # of the files to unpack from a ZIP
     export: str = ""  # for an app's export, the name on its chats: other chats in its ZIP are uploads
+    billing: Billing | None = None
 
 
 @dataclass(frozen=True)
@@ -44,8 +62,12 @@ class TextFormat:
 FORMATS: list[JsonFormat | TextFormat] = [
     JsonFormat("ChatGPT exports", chatgpt.matches, chatgpt.read, export=chatgpt.NAME),
     JsonFormat("Claude exports", claude_export.matches, claude_export.read, export=claude_export.NAME),
-    JsonFormat("Claude Code logs", claude_code.matches, claude_code.read),
-    JsonFormat("Codex logs", codex.matches, codex.read),
+    JsonFormat("Claude Code logs", claude_code.matches, claude_code.read, billing=claude_code_calls),
+    JsonFormat("Codex logs", codex.matches, codex.read, billing=codex_calls),
+    JsonFormat("pi logs", pi.matches, pi.read, billing=pi),
+    JsonFormat("Gemini CLI logs", gemini_cli.matches, gemini_cli.read, billing=gemini_cli),
+    JsonFormat("SWE-agent trajectories", swe_agent.matches, swe_agent.read, suffixes=(".traj",)),
+    JsonFormat("tau-bench results", tau_bench.matches, tau_bench.read),
     JsonFormat("OpenTelemetry spans", otel.matches, otel.read),
     JsonFormat("OpenAI, Anthropic and Gemini requests", request_bodies.matches, request_bodies.read),
     JsonFormat(

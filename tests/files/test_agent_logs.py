@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from benchmarks import logs
@@ -48,7 +50,7 @@ def test_claude_code_joins_a_split_reply_and_bills_it_once():
     question, reply = loaded.chats[0].messages[:2]
     assert ([c.id for c in reply.calls], reply.usage, question.time) == (
         ["x", "y"],
-        Usage(100, 40, 90, 7),
+        Usage(100, 40, 90, 7, call="m"),
         1735689600,
     )
 
@@ -185,7 +187,12 @@ def test_codex_old_and_new(log):
 )
 def test_codex_bills_reach_their_replies(rest):
     messages = load(lines(sent(ITEMS[0]), *rest)).chats[0].messages
-    assert [m.usage for m in messages] == [None, Usage(10, 2, 4), None, Usage(20, 2, 4)]
+    assert [m.usage and replace(m.usage, call="") for m in messages] == [
+        None,
+        Usage(10, 2, 4),
+        None,
+        Usage(20, 2, 4),
+    ]
 
 
 def test_codex_context_and_compaction():

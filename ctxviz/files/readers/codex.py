@@ -1,28 +1,36 @@
 """Codex rollouts: Responses items, bare in older logs and wrapped with a time in newer ones."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from ctxviz.chat import Attachment, Chat, Json, Message, Usage
 from ctxviz.errors import InputError
-from ctxviz.files import limits
-from ctxviz.files.app_logs import continues, one_reply, split_injected
+from ctxviz.files import limits, message_lists
+from ctxviz.files.agent_bills.codex import NAME, Meter, is_old_header, meta_of
+from ctxviz.files.agent_calls import with_bills
+from ctxviz.files.app_logs import continues, keep_through, one_reply, split_injected
 from ctxviz.files.json_values import as_dict, as_json_text, as_text, dicts
 from ctxviz.files.loaded import Reading
 from ctxviz.files.times import seconds
 from ctxviz.providers.openai import responses
-from ctxviz.providers.usage import tokens, usage_of
+from ctxviz.providers.usage import tokens
 
-NAME = "Codex log"
 _WRAPPERS = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
+_FROM_AN_AGENT = ("response_item", "agent_message")
+_KEPT_CHARACTERS = 80_000  # of the user's newest messages, where a compaction does not list what it kept
 
 
 @dataclass
 class _Session:
-    meta: Json
-    model: str = ""
-    lines: list[tuple[str, Json, float | None]] = field(default_factory=list)  # kind, payload, time
-    models: dict[int, str] = field(default_factory=dict)  # by the line from which each is in use
+    meter: Meter = field(default_factory=Meter)
+    lines: list[tuple[str, Json, float | None] | Usage] = field(default_factory=list)  # kind, payload, time
+
+
+@dataclass(frozen=True)
+class _Compacted:
+    summary: Message
+    history: list[Message] | None  # what is sent beside it from then on
 
 
 @dataclass(frozen=True)
@@ -32,14 +40,15 @@ class _Shown:
     message: Message
 
 
-_Entry = Message | _Shown | Usage | int  # a number rewinds that many turns
+_Step = Message | Usage | _Compacted | int  # a number rewinds that many turns
+_Entry = _Step | _Shown
 
 
 def matches(record: Json) -> bool:
     return (
         (record.get("type") in _WRAPPERS and "payload" in record)
         or record.get("record_type") == "state"
-        or _is_old_header(record)
+        or is_old_header(record)
         or ("items" in record and "instructions" in as_dict(record.get("session")))
     )
 
@@ -48,79 +57,89 @@ def read(records: list[Json], reading: Reading) -> None:
     limits.check_count(len(records), limits.MAX_FILE_MESSAGES, "lines")
     for number, session in enumerate(_sessions(records), 1):
         with reading.attempt("chat", number):
-            entries = list(_entries(session, reading))
+            meta, billed = session.meter.meta, session.meter.billed()
+            entries = list(
+                _entries(session, {c.usage.call for c in billed.calls if c.kind == "reply"}, reading)
+            )
             messages = _replies(_without_copies(list(_with_unseen_as_context(entries))))
-            base = session.meta.get("base_instructions")
-            prompt = as_text(as_dict(base).get("text") or base or session.meta.get("instructions"))
+            base = meta.get("base_instructions")
+            prompt = as_text(as_dict(base).get("text") or base or meta.get("instructions"))
             if messages and not any(prompt.strip() in m.text for m in messages[:5] if m.injected):
                 messages.insert(0, Message("system", prompt))
-            title = "Delegated task" if "subagent" in as_dict(session.meta.get("source")) else ""
-            reading.add(Chat(tuple(messages), title=title, model=session.model), NAME)
-
-
-def _is_old_header(record: Json) -> bool:
-    return {"id", "timestamp", "instructions"} <= record.keys() and "input" not in record
+            paid, log = with_bills(messages, billed)
+            tools = _tools(session, reading)
+            reading.add(Chat(paid, tools=tools, title=billed.title, model=session.meter.model, log=log), NAME)
 
 
 def _sessions(records: list[Json]) -> list[_Session]:
-    sessions = [_Session({})]
+    sessions = [_Session()]
     for record in records:
-        kind, payload = as_text(record.get("type")), as_dict(record.get("payload"))
-        meta = (
-            payload
-            if kind == "session_meta"
-            else record
-            if _is_old_header(record)
-            else as_dict(record.get("session"))
-        )
-        current = sessions[-1]
-        if meta and current.lines and meta.get("id") != current.meta.get("id"):
-            sessions.append(current := _Session(meta))
-        current.meta = current.meta or meta
-        if kind in ("session_meta", "turn_context"):
-            current.model = as_text(payload.get("model")) or current.model
-            current.models[len(current.lines)] = current.model
-        elif meta:
-            current.lines += (("response_item", item, None) for item in dicts(record.get("items")))
+        if sessions[-1].meter.is_over(record):
+            sessions.append(_Session())
+        kind, lines, time = as_text(record.get("type")), sessions[-1].lines, seconds(record.get("timestamp"))
+        if usage := sessions[-1].meter.read(record):
+            lines.append(usage)
+        elif meta_of(record) or kind == "turn_context":
+            lines += (("response_item", item, None) for item in dicts(record.get("items")))
         elif "payload" in record:
-            current.lines.append((kind, payload, seconds(record.get("timestamp"))))
+            lines.append((kind, as_dict(record["payload"]), time))
         else:
-            current.lines.append(("response_item", record, seconds(record.get("timestamp"))))
+            lines.append(("response_item", record, time))
     return sessions
 
 
-def _entries(session: _Session, reading: Reading) -> Iterator[_Entry]:
-    total, model = None, ""
-    for number, (kind, payload, time) in enumerate(session.lines):
-        model = session.models.get(number, model)
+def _tools(session: _Session, reading: Reading) -> tuple[Json, ...]:
+    """The functions that the log defines. Tools of other kinds are left to the hidden section."""
+    items = (line[1] for line in session.lines if not isinstance(line, Usage))
+    given = (tool for i in items if i.get("type") == "additional_tools" for tool in dicts(i.get("tools")))
+    functions = {as_text(tool.get("name")): tool for tool in given if tool.get("type") == "function"}
+    return message_lists.read_tools(list(functions.values()), reading)
+
+
+def _entries(session: _Session, replies: set[str], reading: Reading) -> Iterator[_Entry]:
+    for line in session.lines:
+        if isinstance(line, Usage):
+            yield from [line] * (line.call in replies)
+            continue
+        kind, payload, time = line
         event = payload.get("type") if kind == "event_msg" else None
-        info = as_dict(payload.get("info")) or payload
-        if kind == "response_item" and _is_sent(payload):
-            try:
+        try:
+            if kind == "response_item" and _is_sent(payload):
                 yield from _read_item(payload, time)
-            except InputError as error:
-                reading.fail("one line", str(error))
-        elif kind == "compacted":
-            note = as_text(payload.get("message"))
-            hidden = () if note else (Attachment("encrypted note"),)
-            yield Message("system", note, attachments=hidden, injected="compaction", time=time)
-        elif event and (shown := _shown(payload, time)):
-            yield from map(_Shown, shown)
-        elif event == "thread_rolled_back":
-            yield tokens(payload, "num_turns")
-            reading.skip("turn", "that the user rewound", tokens(payload, "num_turns"))
-        elif event == "token_count" and (usage := usage_of(info.get("last_token_usage", info), model)):
-            if total != (total := info.get("total_token_usage", info)):  # each bill is logged more than once
-                yield usage
-        else:
-            reading.skip("line", "of the app's own bookkeeping")
+            elif kind == "compacted":
+                yield _compacted(payload, time)
+            elif kind == "inter_agent_communication" or (kind, payload.get("type")) == _FROM_AN_AGENT:
+                text = as_text(payload.get("content")) or _text_of(payload)
+                yield Message("system", text, injected="context", time=time)
+            elif event and (shown := _shown(payload, time)):
+                yield from map(_Shown, shown)
+            elif event == "thread_rolled_back":
+                yield tokens(payload, "num_turns")
+                reading.skip("turn", "that the user rewound", tokens(payload, "num_turns"))
+            elif payload.get("type") != "additional_tools":
+                reading.skip("line", "of the app's own bookkeeping")
+        except InputError as error:
+            reading.fail("one line", str(error))
+
+
+def _compacted(payload: Json, time: float | None) -> _Compacted:
+    note = as_text(payload.get("message"))
+    items = filter(_is_sent, dicts(payload.get("replacement_history")))
+    history = [message for item in items for message in _read_item(item, time)]
+    note = note or next((m.text for m in reversed(history) if m.injected == "compaction"), "")
+    history = [m for m in history if m.injected != "compaction" and not (note and m.text == note)]
+    hidden = () if note else (Attachment("encrypted note"),)
+    summary = Message("system", note, attachments=hidden, injected="compaction", time=time)
+    return _Compacted(summary, None if payload.get("replacement_history") is None else history)
+
+
+def _text_of(item: Json) -> str:
+    return "\n".join(as_text(block.get("text")) for block in dicts(item.get("content")))
 
 
 def _shown(event: Json, time: float | None) -> list[Message]:
     item = as_dict(event.get("item")) if event.get("type") == "item_completed" else event
-    text = as_text(item.get("message")) or "\n".join(
-        as_text(b.get("text")) for b in dicts(item.get("content"))
-    )
+    text = as_text(item.get("message")) or _text_of(item)
     if item.get("type") in ("user_message", "UserMessage"):
         return list(split_injected(Message("user", text, time=time)))
     return (
@@ -132,7 +151,7 @@ def _shown(event: Json, time: float | None) -> list[Message]:
 
 def _is_sent(item: Json) -> bool:
     return (
-        "role" in item
+        ("role" in item and item.get("type") != "additional_tools")
         or item.get("type") == "reasoning"
         or responses.is_call(item)
         or responses.is_result(item)
@@ -162,7 +181,7 @@ def _with_unseen_as_context(entries: list[_Entry]) -> Iterator[_Entry]:
         yield entry
 
 
-def _without_copies(entries: list[_Entry]) -> Iterator[Message | Usage | int]:
+def _without_copies(entries: list[_Entry]) -> Iterator[_Step]:
     """Keep what was shown only where that side's stretch of the chat has no text as items."""
     stretches: list[int] = []
     sent: set[int] = set()
@@ -183,29 +202,63 @@ def _without_copies(entries: list[_Entry]) -> Iterator[Message | Usage | int]:
             yield entry.message
 
 
-def _replies(entries: Iterator[Message | Usage | int]) -> list[Message]:
+def _replies(steps: Iterator[_Step]) -> list[Message]:
     """Join each reply's items and give it its bill, which older logs write before it and newer ones after."""
-    groups: list[list[Message]] = []
-    reply: list[Message] | None = None
+    messages: list[Message] = []
+    reply: int | None = None  # the position of the one that the next bill is for
+    last_piece = Message("assistant")
     bills_lead: bool | None = None
     waiting: Usage | None = None
-    for entry in entries:
-        if isinstance(entry, int):
-            while entry and groups:
-                entry -= groups.pop()[0].role == "user"
-        elif isinstance(entry, Usage):
+    for step in steps:
+        if isinstance(step, int):
+            while step and messages:
+                step -= messages.pop().role == "user"
+            reply = None
+        elif isinstance(step, _Compacted):
+            _compact(messages, step)
+            reply = None
+        elif isinstance(step, Usage):
             bills_lead = bills_lead is not False
             if bills_lead:
-                waiting = entry
-            elif reply and not reply[-1].usage:
-                reply[-1] = replace(reply[-1], usage=entry)
-        elif entry.role != "assistant":
-            groups.append([entry])
-            reply = reply if entry.role == "tool" else None
-        elif reply and groups and groups[-1] is reply and continues(reply[-1], entry):
-            reply.append(entry)
+                waiting = step
+            elif reply is not None and not messages[reply].usage:
+                messages[reply] = replace(messages[reply], usage=step)
+        elif step.role != "assistant":
+            messages.append(step)
+            reply = None if step.role == "user" else reply
+        elif (
+            reply == len(messages) - 1
+            and not waiting
+            and _goes_on(messages[-1], last_piece, step, bills_lead)
+        ):
+            messages[-1], last_piece = one_reply([messages[-1], step]), step
         else:
-            bills_lead = bool(bills_lead)
-            groups.append(reply := [replace(entry, usage=waiting)])
+            bills_lead, reply, last_piece = bool(bills_lead), len(messages), step
+            messages.append(replace(step, usage=waiting))
             waiting = None
-    return [one_reply(group) for group in groups]
+    return messages
+
+
+def _goes_on(reply: Message, last: Message, piece: Message, bills_lead: bool | None) -> bool:
+    return continues(last, piece) and (bool(bills_lead) or not reply.usage)
+
+
+def _compact(messages: list[Message], compacted: _Compacted) -> None:
+    """Mark the messages that the new history repeats, and add the summary and whatever else is new in it."""
+    wanted = Counter((m.role, m.text, m.calls) for m in compacted.history or ())
+    kept, room, passed = [], _KEPT_CHARACTERS, 0
+    for at in reversed(range(len(messages))):
+        message = messages[at]
+        key = message.role, message.text, message.calls
+        if message.survives == passed:  # still sent until now
+            room -= len(message.text) * (message.role == "user")
+            if wanted[key] or (compacted.history is None and message.role == "user" and room >= 0):
+                wanted[key] = max(0, wanted[key] - 1)
+                kept.append(at)
+        passed += message.injected == "compaction"
+    keep_through(messages, kept)
+    messages.append(compacted.summary)
+    for message in compacted.history or ():
+        if wanted[key := (message.role, message.text, message.calls)] and message.text:
+            wanted[key] -= 1
+            messages.append(Message("system", message.text, injected="context", time=message.time))
