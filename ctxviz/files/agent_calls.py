@@ -58,12 +58,12 @@ def once(logs: Sequence[Billed]) -> list[Billed]:
     order = sorted(range(len(logs)), key=lambda at: (depths[at], -len(logs[at].calls)))
     every = [(at, number, call) for at in order for number, call in enumerate(logs[at].calls)]
     every.sort(key=lambda each: (each[2].usage.call.startswith(RESULT), each[2].kind != "reply"))
-    places: dict[str, tuple[int, int]] = {}
+    places: dict[tuple[str, int], tuple[int, int]] = {}  # with the input, as some servers reuse an id
     models: dict[str, str] = {}  # of each task
     kept: list[dict[int, Call]] = [{} for _ in logs]
     for at, number, call in every:
         usage, task = call.usage, call.task or (logs[at].parent and logs[at].id)
-        if place := places.get(usage.call):
+        if place := places.get((usage.call, usage.input_tokens)):
             known = kept[place[0]][place[1]]
             if (usage := _fuller(known.usage, usage)) is not known.usage:
                 kept[place[0]][place[1]] = replace(known, usage=usage)
@@ -72,10 +72,10 @@ def once(logs: Sequence[Billed]) -> list[Billed]:
                 call = replace(call, usage=replace(usage, model=models[task]))
             place, kept[at][number] = (at, number), call
         if usage.call:
-            places[usage.call] = place
+            places[usage.call, usage.input_tokens] = place
             if task:
-                places[result_id(task, usage)] = place
-                if usage.model:
+                places[result_id(task, usage), usage.input_tokens] = place
+                if usage.model and call.kind != "advisor":
                     models[task] = usage.model
     seen: set[str] = set()
     result = list(logs)

@@ -9,7 +9,7 @@ from ctxviz.chat import Call, Compaction, Json
 from ctxviz.files.agent_calls import Billed, once, result_id, task_title
 from ctxviz.files.json_values import as_dict, as_text, first
 from ctxviz.files.times import seconds
-from ctxviz.providers.usage import tokens, usage_of
+from ctxviz.providers.usage import extra_calls, tokens, usage_of
 
 NAME = "Claude Code log"
 NO_MODEL = "<synthetic>"  # on a notice that the app shows in place of a reply
@@ -101,8 +101,9 @@ def _note_reply(replies: dict[str, _Reply], line: Json, task: str, *, is_nested:
 
 def _calls(name: str, reply: _Reply) -> Iterator[Call]:
     if usage := usage_of(reply.usage, reply.model):
-        usage = replace(usage, call=name, output_is_floor=reply.is_floor)
-        yield Call(usage, "delegated" if reply.is_nested else "reply", seconds(reply.timestamp), reply.task)
+        usage, time = replace(usage, call=name, output_is_floor=reply.is_floor), seconds(reply.timestamp)
+        yield Call(usage, "delegated" if reply.is_nested else "reply", time, reply.task)
+        yield from (replace(call, task=reply.task) for call in extra_calls(reply.usage, usage, time))
 
 
 def _last_call_of_task(line: Json) -> Call | None:

@@ -73,7 +73,8 @@ def _shares(threads: list[list[Json]], records: list[Json]) -> list[Billed]:
             owners[as_text(agent) or call_id(line)] = number
     for billed in bills(records) if threads else ():
         for call in billed.calls:
-            shares[owners.get(call.usage.call, owners.get(call.task or "-", 0))].calls.append(call)
+            reply = call.usage.call.partition("#")[0]  # an advisor's call goes with the reply that asked it
+            shares[owners.get(reply, owners.get(call.task or "-", 0))].calls.append(call)
         for compaction in billed.compactions:
             shares[owners.get(compaction.id, 0)].compactions.append(compaction)
     return shares
