@@ -215,8 +215,9 @@ class RecordedPlanner(Planner):
         found: list[tuple[int | None, Message]] = []
         for message in reversed(messages):
             position = last_before(self._places.get(_key(message), []), before)
-            if position < 0 and message.role == "user" and question == before - 1:
-                position = question  # with retrieved text or a timestamp added
+            is_question = not found and message.role == "user" and question == before - 1
+            if position < 0 and before and (is_question or _is_reworded(whole.messages[before - 1], message)):
+                position = before - 1
             found.append((position if position >= 0 else None, message))
             before = position if position >= 0 else before
         pieces: Pieces = []
@@ -297,6 +298,15 @@ def _section(message: Message) -> str:
 def _key(message: Message) -> object:
     """Equal for two copies of a message, even where the app has since cleared a tool's result."""
     return message.role, message.call_id or message.text.strip(), tuple(call.name for call in message.calls)
+
+
+def _is_reworded(known: Message, sent: Message) -> bool:
+    """The same message with retrieved text or a timestamp added or taken off. A summary may quote it."""
+    short, long = sorted((known.text.strip(), sent.text.strip()), key=len)
+    is_summary = SUMMARY_WORDS.search(sent.text[:_OPENING]) and not SUMMARY_WORDS.search(
+        known.text[:_OPENING]
+    )
+    return known.role == sent.role != "tool" and bool(short) and short in long and not is_summary
 
 
 def _append(pieces: Pieces, whole: Track, position: int, altered: Part | None = None) -> None:
