@@ -4,9 +4,8 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from ctxviz import standin, watch
+from ctxviz import watch
 from ctxviz.chat import Message, excerpt, plural
 from ctxviz.engine import Replay, Request
 from ctxviz.engine.reasons import cut_cause, overflow_advice
@@ -15,7 +14,6 @@ from ctxviz.providers.table import counter_for
 
 _NOT_PROSE = re.compile(r"[^A-Za-z ]")
 _FAR_OFF = 1.3
-_SEARCHED_MESSAGES = 400
 
 
 def headline(replay: Replay, request: Request, watched: Sequence[str] = ()) -> tuple[str, str]:
@@ -37,6 +35,11 @@ def headline(replay: Replay, request: Request, watched: Sequence[str] = ()) -> t
         return f"{turn}: the reply is cut short, with only {plural(room, 'token')} left for it.", cure
     if not request.fits:
         return f"{turn}: the request eats into the reserve, leaving {room:,} for the reply.", advice
+    if not replay.requests and (kept := len(replay.known(request.end))) and not replay.setup.policy.record:
+        return (
+            f"A new chat. The record is kept, with {kept:,} {'entry' if kept == 1 else 'entries'}.",
+            "This policy does not send it. To send it, choose the policy Keep a record or Hybrid.",
+        )
     if not replay.requests:
         return (
             "The desk is empty: tell the model something, such as your name.",
@@ -68,7 +71,9 @@ def unused_rewrite(replay: Replay) -> str:
 
 def _change(replay: Replay, request: Request, watched: Sequence[str]) -> tuple[str, str]:
     previous = replay.requests[request.number - 1] if request.number else None
-    fate = "summarized" if request.summary else "shelved" if request.retrieval else "dropped"
+    fate = "summarized" if request.summary else "dropped"
+    if request.retrieval and any(hit.source >= 0 for hit in request.retrieval.hits):
+        fate = "put behind the cut"  # their verdicts differ, as the search fetched some back
     why = "the desk is full" if request.cut_cause == "window" else cut_cause(request, replay.setup)
     statuses = [watch.check(replay, request, detail) for detail in watched]
     lost = [status for status in statuses if status.occurs and not status.sent]
@@ -77,7 +82,7 @@ def _change(replay: Replay, request: Request, watched: Sequence[str]) -> tuple[s
 
     crossed = range(previous.cut if previous else 0, request.cut)
     if left := [at for at in crossed if replay.verdict(request, at) not in ("kept", "pinned")]:
-        meaning = "No error appears: the app cuts silently." * (fate == "dropped")
+        meaning = "No error appears: the app cuts silently." * (fate == "dropped" and not request.retrieval)
         # Where a watched detail has just gone, that is the news.
         if (in_all := replay.left_out(request)) > len(left) and not gone:
             meaning = f"In all, {in_all:,} messages are {fate}{', with no error' * bool(meaning)}."
@@ -137,46 +142,6 @@ def cut_short(replay: Replay, request: Request, text: str) -> str:
         key=lambda length: replay.counter.message(Message("assistant", text[:length])),
     )
     return text[: max(0, fitting - 1)]
-
-
-class Unknown(NamedTuple):
-    why: str
-    pin: int | None = None  # a message that answers the question, and would fit if pinned
-    all_sent: bool = False  # the policy left nothing out
-
-
-def why_unknown(replay: Replay, request: Request) -> Unknown:
-    """Tell a detail that the policy left out from one that the stand-in could not match."""
-    start = max(0, request.end - _SEARCHED_MESSAGES)
-    facts = [Message("system", replay.chat.facts)]
-    source = standin.answer([*facts, *replay.chat.messages[start : request.end]])
-    if source.kind == "answered" and source.source is not None:
-        position = start + source.source - 1
-        if source.source == 0 and not request.sections.facts:
-            return Unknown("The answer is in the facts, but the search left that section on the shelf.")
-        fate = {
-            "dropped": "was dropped",
-            "cleared": "was cleared",
-            "summarized": "was summarized without it",
-            "retrieved": "was fetched only in part",
-        }.get(replay.verdict(request, position) or "" if source.source else "")
-        if fate:
-            why = f"The answer was given at turn {replay.turn_of(position)}, but that message {fate}."
-            return Unknown(why, position if _pin_helps(replay, request, position) else None)
-    missed = "the stand-in's word matching missed it"
-    is_shelved = replay.chat.facts.strip() and not request.sections.facts
-    is_unsent = request.record.left_out or (replay.setup.record and not replay.setup.policy.record)
-    if request.left_out_tokens or request.cleared or is_shelved or is_unsent:
-        return Unknown(f"If it was said, either the policy left it out, or {missed}.")
-    return Unknown(f"The policy is not to blame: either it was never said, or {missed}.", all_sent=True)
-
-
-def _pin_helps(replay: Replay, request: Request, position: int) -> bool:
-    sizes, messages = request.sections, replay.chat.messages
-    yielding = sizes.history + sizes.results + sizes.summary + sizes.retrieved
-    fits = replay.tokens(position) <= replay.reply_room(request) - replay.setup.reserve + yielding
-    pinned = (messages[at] for at in sorted({position, *replay.setup.policy.pins}) if at < request.question)
-    return fits and standin.answer([*pinned, messages[request.question]]).kind == "answered"
 
 
 def estimate_warning(replay: Replay, request: Request) -> str:

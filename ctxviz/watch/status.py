@@ -129,7 +129,8 @@ def _why_lost(replay: Replay, request: Request, matcher: Matcher, said_at: int, 
     said = f"{'Returned by a tool' if is_result else 'Said'} at turn {max(1, replay.turn_of(said_at))}"
     if replay.verdict(left, said_at) == "cleared":
         return f"{said}, cleared at {when(left)} because the window was full."
-    fate = "shelved" if request.retrieval else "dropped"
+    verdict = replay.verdict(request, said_at)
+    fate = "put behind the cut" if verdict == "retrieved" else verdict
     why = f"{said}, {fate} at {when(left)} because {cut_cause(left, replay.setup)}."
     misses = ["the record does not hold it"] * replay.setup.policy.record
     if request.summary:
@@ -143,7 +144,7 @@ def _why_lost(replay: Replay, request: Request, matcher: Matcher, said_at: int, 
 
 def _why_unsaid(replay: Replay, request: Request, seen: Sightings) -> tuple[bool, str]:
     if seen.in_facts:
-        return True, "It is in the facts, which are shelved, and the search did not fetch it."
+        return True, "It is in the facts, which are on the shelf, and the search did not fetch it."
     typed = (entry for entry in replay.setup.record if entry.source < request.end)
     if seen.matcher.recorded_in("\n".join(f"{entry.key}: {entry.value}" for entry in typed), may_deny=True):
         sends = "has no room for it" if replay.setup.policy.record else "does not send that"

@@ -39,27 +39,16 @@ def test_the_headline_counts_every_loss():
     assert f"In all, {dropped} messages are dropped" in sentences.headline(replay, request)[1]
 
 
-def test_a_large_document_is_shelved_and_then_searched():
+def test_a_large_document_goes_on_the_shelf_and_is_then_searched():
     scenario = replace(example("empty"), policy=Policy.preset("retrieve"), window=600)
     document = "The rooms are cleaned daily.\n\n" * 300 + "The boiler is behind the green door."
     scenario, replay = turns.take_turn(scenario, scenario.replay(), document, "document")
     assert "is on the shelf" in sentences.headline(replay, replay.requests[-1])[0]
     scenario, replay = turns.take_turn(scenario, replay, "Where is the boiler?")
-    assert "was shelved, and a search fetched" in sentences.headline(replay, replay.requests[-1])[0]
+    assert (
+        "was put behind the cut, and a search fetched" in sentences.headline(replay, replay.requests[-1])[0]
+    )
     assert "rejected" in sentences.headline(*last(scenario_of(document)))[0]
-
-
-def test_the_policy_is_cleared_of_blame_only_if_it_left_nothing_out():
-    said, asked = "I need to buy eggs.", "What's on my shopping list?"
-    assert "not to blame" in sentences.why_unknown(*last(scenario_of(said, asked))).why
-    assert "the policy left it out" in sentences.why_unknown(*last(scenario_of(said, 20, asked))).why
-
-
-def test_a_pin_is_offered_only_if_it_would_fit():
-    said, asked = "My dog is called Rex.", "What is my dog called?"
-    assert sentences.why_unknown(*last(scenario_of(said, 20, asked))).pin == 0
-    too_long = sentences.why_unknown(*last(scenario_of(said + " He is fine." * 30, 20, asked, window=90)))
-    assert "was dropped" in too_long.why and too_long.pin is None
 
 
 def test_a_rewrite_that_is_no_longer_used_is_named():

@@ -4,7 +4,7 @@ import streamlit as st
 
 from ctxviz.desk import sentences
 from ctxviz.ui import state, text, watch
-from ctxviz.ui.desk import fill, memory, sent, talk, timeline, transcript, tray
+from ctxviz.ui.desk import fill, memory, panels, sent, talk, timeline, transcript, tray
 from ctxviz.ui.state import Slot
 
 _TABS = {
@@ -20,7 +20,7 @@ OPEN_TAB: Slot[str | None] = Slot("desk_tab")
 def show() -> None:
     top, middle = st.container(key="tray", gap="xsmall"), st.container(key="desk")
     # The input stands last but runs first, so that a typed turn is drawn in the same run.
-    with st.container(key="talk", gap="xsmall"):
+    with st.container(key="talk", gap="xsmall"), state.refusals_told():
         talk.show()
 
     replay, request = state.replay(), state.selected()
@@ -32,9 +32,9 @@ def show() -> None:
             st.tabs(list(_TABS), key=OPEN_TAB.key, on_change="rerun"), _TABS.values(), strict=True
         ):
             if tab.open:
-                with tab:
+                with tab, panels.refusal_in_place():
                     body()
-    with middle.container(key="side", gap="xsmall"):
+    with middle.container(key="side", gap="xsmall"), panels.refusal_in_place():
         finding = timeline.show(replay, request)
         warnings = filter(
             None, (sentences.estimate_warning(replay, request), sentences.uncounted(replay, request))

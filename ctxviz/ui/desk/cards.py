@@ -49,7 +49,7 @@ def card(kind: str, meta: str, text_html: str, tools: str = "", extra: str = "")
 def tools(position: int, who: str, pin: str = "") -> str:
     pinning = button(pin, "pin", position, f"{pin} {who}") if pin else ""
     return (
-        f'{pinning}<button type="button" data-open aria-expanded="false" '
+        f'{pinning}<button type="button" data-open="{position}" aria-expanded="false" '
         f'aria-label="More on {escape(who)}">⋯</button>'
     )
 

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from ctxviz.cost.bills import money
+from ctxviz.cost.findings import percent
 from ctxviz.cost.replayed import bill_for
 from ctxviz.desk import waste
 from ctxviz.errors import InputError
@@ -21,7 +22,7 @@ def show() -> None:
             "Group this request", list(views), default="By role", required=True, label_visibility="collapsed"
         )
         if rows := views[view][:_ROWS]:
-            shares = [(name, tokens, f"{tokens / request.input_tokens:.0%}") for name, tokens in rows]
+            shares = [(name, tokens, percent(tokens / request.input_tokens)) for name, tokens in rows]
             text.table(view, ("In this request", "Tokens", "Share"), shares)
         else:
             text.caption("This request has none.")

@@ -9,7 +9,7 @@ from ctxviz.memory import summary as summaries
 from ctxviz.memory.notes import SUMMARY_HEADING
 from ctxviz.scenario import edits
 from ctxviz.ui import live, state, text
-from ctxviz.ui.desk import shelf
+from ctxviz.ui.desk import panels, shelf
 
 _LISTED = 40
 
@@ -17,11 +17,16 @@ _LISTED = 40
 def show() -> None:
     replay, request = state.replay(), state.selected()
     policy = replay.setup.policy
-    panels = [(policy.summary_share, _summary), (policy.retrieve_share, shelf.show), (policy.record, _record)]
+    memories = [
+        (policy.summary_share, _summary),
+        (policy.retrieve_share, shelf.show),
+        (policy.record, _record),
+    ]
     with st.container(key="panel", gap="xsmall"):
         # Those that the policy uses come first.
-        for _, panel in sorted(panels, key=lambda pair: not pair[0]):
-            panel(replay, request)
+        for _, panel in sorted(memories, key=lambda pair: not pair[0]):
+            with panels.refusal_in_place():
+                panel(replay, request)
 
 
 def _summary(replay: Replay, request: Request) -> None:

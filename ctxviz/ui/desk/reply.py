@@ -1,14 +1,15 @@
 """The answer that the selected request gets now, beside the recorded reply where they differ."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from html import escape
 
 from ctxviz.chat import Message, StoredText, excerpt, plural
-from ctxviz.desk import sentences, turns
+from ctxviz.desk import hints, sentences, turns
 from ctxviz.engine import Replay, Request
 from ctxviz.live import answers
 from ctxviz.live.receipt import receipt
-from ctxviz.scenario import edits
+from ctxviz.scenario import edits, examples
 from ctxviz.standin import phrases
 from ctxviz.ui import live, state, text
 from ctxviz.ui.desk import cards
@@ -22,12 +23,12 @@ def html(replay: Replay, request: Request) -> str:
         return ""
     recorded = replay.reply(request)
     if sentences.goes_on_shelf(replay, request):
-        shelved = f"Sent whole, this request of {request.input_tokens:,} tokens would be rejected."
-        return cards.card("cv-reply", "<b>↩ On the shelf</b> · no reply", cards.body(shelved, _SHOWN_WHOLE))
+        why = f"Sent whole, this request of {request.input_tokens:,} tokens would be rejected."
+        return cards.card("cv-reply", "<b>↩ On the shelf</b> · no reply", cards.body(why, _SHOWN_WHOLE))
     if replay.reply_room(request) < 0:
         error = f"The provider answers with an error: {request.input_tokens:,} tokens is over the window."
-        rejected = cards.card("cv-reply cv-rejected", "<b>✕ Rejected</b> · no reply", cards.body(error))
-        return (_recorded(replay, request, recorded) if recorded else "") + rejected
+        meta = "<b>✕ Rejected</b> · no reply"
+        return cards.card("cv-reply cv-rejected", meta, cards.body(error, _SHOWN_WHOLE))
 
     before = _recorded(replay, request, recorded) if recorded else ""
     if waiting := _waiting(request, recorded):
@@ -41,9 +42,12 @@ def html(replay: Replay, request: Request) -> str:
 
 
 def _stand_in(replay: Replay, request: Request, recorded: Message | None) -> str:
-    answer, ask = turns.answer(replay, request), _ask_button("Ask the real model")
-    unknown = sentences.why_unknown(replay, request) if answer.kind == "unknown" else None
-    hint = _hint(unknown) if unknown else ""
+    ask = _ask_button("Ask the real model")
+    if recorded and (replay.chat.messages[request.end - 1], recorded) in examples.small_talk():
+        return _recorded(replay, request, recorded, ask)  # it only fills the desk, and asks for no memory
+    answer = turns.answer(replay, request)
+    unknown = hints.why_unknown(replay, request) if answer.kind == "unknown" else None
+    hint = _hint(replay, unknown) if unknown else ""
     if recorded and recorded.text == answer.text:
         meta = f"<b>The reply</b> · {plural(replay.tokens(request.end), 'token')} · {_STAND_IN}"
         return cards.card(
@@ -53,8 +57,8 @@ def _stand_in(replay: Replay, request: Request, recorded: Message | None) -> str
             cards.tools(request.end, "the reply"),
             hint + ask + cards.more(request.end),
         )
-    # Beside a better author's reply, a miss on a request that lost nothing would pass for forgetting.
-    is_outdone = recorded and unknown and unknown.all_sent and phrases.FOUND_IN not in recorded.text
+    # Beside a better author's reply, a miss that no loss explains would pass for forgetting.
+    is_outdone = recorded and unknown and not unknown.is_loss and phrases.FOUND_IN not in recorded.text
     if recorded and (recorded.calls or answer.kind == "acknowledged" or is_outdone):
         return _recorded(replay, request, recorded, ask)
     return (_recorded(replay, request, recorded) if recorded else "") + cards.card(
@@ -66,9 +70,16 @@ def _stand_in(replay: Replay, request: Request, recorded: Message | None) -> str
     )
 
 
-def _hint(unknown: sentences.Unknown) -> str:
-    pin = "" if unknown.pin is None else " " + cards.button("Pin", "pin", unknown.pin, "Pin that message")
-    return f'<p class="cv-hint">{escape(unknown.why)}{pin}</p>'
+def _hint(replay: Replay, hint: hints.Hint) -> str:
+    cures = []
+    if hint.recording:
+        cures.append(cards.button("Record it" if replay.setup.policy.record else "Send it", "record_answer"))
+    if len(hint.pins) == 1:
+        cures.append(cards.button("Pin", "pin", hint.pins[0], "Pin that message"))
+    elif hint.pins:
+        name = "Pin that message with its correction"
+        cures.append(cards.button("Pin both", "pin_answer", hint.pins[-1], name))
+    return f'<p class="cv-hint">{" ".join((escape(hint.why), *cures))}</p>'
 
 
 def _real(replay: Replay, request: Request, stored: StoredText, *, is_recorded: bool) -> str:
@@ -112,7 +123,7 @@ def _recorded(replay: Replay, request: Request, recorded: Message, ask: str = ""
     return cards.card(
         "cv-assistant cv-recorded",
         f"recorded reply{by} · {plural(replay.tokens(request.end), 'token')}",
-        _within_window(replay, request, said, whole) if replay.reply_room(request) >= 0 else cards.body(said),
+        _within_window(replay, request, said, whole),
         cards.tools(request.end, "the recorded reply"),
         ask + cards.more(request.end),
     )
@@ -161,9 +172,22 @@ def _keep_real(_: str) -> None:
         state.update(edits.append(scenario, Message("assistant", stored.text)))
 
 
+def _pin_answer(_: str) -> None:
+    policy = state.scenario().policy
+    pins = hints.why_unknown(state.replay(), state.selected()).pins
+    state.change(policy=replace(policy, pins=policy.pins.union(pins)))
+
+
+def _record_answer(_: str) -> None:
+    if setup := hints.why_unknown(state.replay(), state.selected()).recording:
+        state.change(policy=setup.policy, record=setup.record)
+
+
 # What the buttons on these cards do, by their action's name.
 ACTIONS: dict[str, Callable[[str], None]] = {
     "keep_answer": _keep_answer,
     "keep_real": _keep_real,
+    "pin_answer": _pin_answer,
+    "record_answer": _record_answer,
     "ask_model": lambda _: live.ask(state.selected()),
 }

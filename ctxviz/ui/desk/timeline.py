@@ -3,6 +3,7 @@
 import streamlit as st
 
 from ctxviz.chat import plural
+from ctxviz.cost.findings import percent
 from ctxviz.engine import Replay, Request
 from ctxviz.ui import state, text
 from ctxviz.ui.charts import FAINT
@@ -45,7 +46,8 @@ def _finding(replay: Replay, request: Request) -> str:
         )
     if request.number and request.input_tokens:
         shared = replay.shared(request).tokens
-        return f"{sentence}. This one shares its first {shared / request.input_tokens:.0%} with the last."
+        share = percent(shared / request.input_tokens)
+        return f"{sentence}. This one shares its first {share} with the last."
     return f"{sentence}."
 
 

@@ -75,7 +75,7 @@ def _chat(replay: Replay, request: Request) -> str:
 def _cut_line(request: Request) -> str:
     summary = f"stand as a summary of {request.summary.tokens:,}" if request.summary else "are not sent"
     if not request.summary and request.retrieval:
-        summary = "are on the shelf"
+        summary = "are sent only if a search finds them"
     return f'<div class="cv-cut">✂ the cut: {request.left_out_tokens:,} older tokens {summary}</div>'
 
 
