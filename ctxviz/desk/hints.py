@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import NamedTuple
 
 from ctxviz import standin
@@ -10,12 +9,11 @@ from ctxviz.chat import Message, RecordEntry, excerpt
 from ctxviz.engine import Replay, Request, Setup
 from ctxviz.engine.layout import note
 from ctxviz.memory import record as records
-from ctxviz.standin.phrases import FOUND_IN
+from ctxviz.text.corrections import belongs_with
 from ctxviz.text.matching import MAX_DETAIL_CHARACTERS
 from ctxviz.text.words import sentences, terms
 
 _SEARCHED_MESSAGES = 400
-_NEIGHBOURS = 3  # user messages on each side, among which a statement's correction is looked for
 _FATES = {
     "dropped": "was dropped",
     "cleared": "was cleared",
@@ -41,7 +39,7 @@ def why_unknown(replay: Replay, request: Request) -> Hint:
             return Hint("The answer is in the facts, but the search left that section on the shelf.", True)
         position = start + known.source - 1
         if known.source and (fate := _FATES.get(replay.verdict(request, position) or "")):
-            return _left_out(replay, request, position, fate, known)
+            return _left_out(replay, request, position, fate)
     if setup.record and not setup.policy.record and _record_answers(replay, request):
         why = "The answer is kept in the record, but this policy does not send it."
         return Hint(why, True, recording=replace(setup, policy=replace(setup.policy, record=True)))
@@ -53,9 +51,9 @@ def why_unknown(replay: Replay, request: Request) -> Hint:
     return Hint(f"The policy is not to blame: either it was never said, or {missed}.")
 
 
-def _left_out(replay: Replay, request: Request, position: int, fate: str, known: standin.Answer) -> Hint:
+def _left_out(replay: Replay, request: Request, position: int, fate: str) -> Hint:
     why = f"The answer was given at turn {replay.turn_of(position)}, but that message {fate}"
-    needed = _needed(replay, request, position, known)
+    needed = _needed(replay, request, position)
     pins = needed if _fit_if_pinned(replay, request, needed) else ()
     if not replay.setup.policy.record:
         return Hint(f"{why}.", True, pins)
@@ -70,24 +68,13 @@ def _left_out(replay: Replay, request: Request, position: int, fate: str, known:
     return Hint(f"{why}.", True, pins, recording if _record_answers(replay, request, entry) else None)
 
 
-def _needed(replay: Replay, request: Request, position: int, known: standin.Answer) -> tuple[int, ...]:
-    """The fewest messages that give the whole chat's answer: a correction needs its statement."""
-    messages = replay.chat.messages
-    pinned = {at for at in replay.setup.policy.pins if at < request.question}
-
-    def answer(positions: Sequence[int]) -> standin.Answer:
-        return standin.answer([messages[at] for at in (*sorted({*positions, *pinned}), request.question)])
-
-    def said(each: standin.Answer) -> str:
-        return each.text.partition(FOUND_IN)[0]
-
-    if said(alone := answer([position])) == said(known):
-        return (position,)
-    for side in (range(position - 1, -1, -1), range(position + 1, request.question)):
-        for other in islice((at for at in side if messages[at].role == "user"), _NEIGHBOURS):
-            if said(answer([position, other])) == said(known):
-                return tuple(sorted((position, other)))
-    return (position,) if alone.kind == "answered" else ()
+def _needed(replay: Replay, request: Request, position: int) -> tuple[int, ...]:
+    """A message with its corrections, or with the statement that it corrects, if they answer the question."""
+    messages, start = replay.chat.messages, max(0, request.end - _SEARCHED_MESSAGES)
+    group = [start + at for at in belongs_with(messages[start : request.end], position - start)]
+    sent = sorted(at for at in {*group, *replay.setup.policy.pins} if at < request.question)
+    answer = standin.answer([messages[at] for at in (*sent, request.question)])
+    return tuple(group) if answer.kind == "answered" else ()
 
 
 def _fit_if_pinned(replay: Replay, request: Request, positions: Sequence[int]) -> bool:

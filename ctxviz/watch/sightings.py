@@ -13,6 +13,8 @@ from ctxviz.text.own_words import without_questions
 
 Place = Literal["history", "question", "system", "facts", "pinned", "record", "summary", "retrieved"]
 
+_RECORDED_PLACES: dict[str, Place] = {"system": "system", "question": "question"}
+
 
 class Sightings:
     """The messages that hold a text, from the position `since`. Each is read once, as the chat grows.
@@ -75,6 +77,8 @@ class Sightings:
         self.read(replay.chat)
         if self.in_facts and request.sections.facts:
             return "facts"
+        if replay.setup.as_recorded:
+            return self._recorded_place(replay, request)
         start, stop = bisect_left(self.positions, request.cut), bisect_left(self.positions, request.end)
         for at in range(stop - 1, start - 1, -1):
             if replay.verdict(request, self.positions[at]) != "cleared":
@@ -92,6 +96,35 @@ class Sightings:
             if is_source and self.matcher.quoted_in(f"{hit.title * (hit.source < 0)}\n{hit.text}"):
                 return "retrieved"
         return None
+
+    def _recorded_place(self, replay: Replay, request: Request) -> Place | None:
+        """A log's app may leave gaps in its history, and add or reword what it sends."""
+        messages, log = replay.chat.messages, replay.chat.log
+        if log and log.requests:
+            for message, _, section, at in reversed(replay.parts(request)):
+                is_as_said = at is not None and message is messages[at]
+                if section != "summary" and (
+                    self.includes(at or 0) if is_as_said else self.matcher.quoted_in(_text(message))
+                ):
+                    return _RECORDED_PLACES.get(section, "history")
+        else:
+            for at in reversed(self.positions[: bisect_left(self.positions, request.end)]):
+                if replay.verdict(request, at) == "kept" and messages[at].injected != "compaction":
+                    place = _section(replay, request, at)
+                    return "history" if place == "pinned" else place
+        summary = request.summary
+        return "summary" if summary and self._in_note("summary", summary.text, request.end) else None
+
+    def said_at(self, replay: Replay, end: int) -> int | None:
+        """The newest message before `end` that holds it. As recorded, a summary only repeats what was said."""
+        at = self.newest(end)
+        while (
+            replay.setup.as_recorded and at is not None and replay.chat.messages[at].injected == "compaction"
+        ):
+            if (earlier := self.newest(at)) is None:
+                break
+            at = earlier
+        return at
 
     def correction(self, corrections: Sequence[Correction], end: int) -> Correction | None:
         """The last correction before `end` from or to this text. If A became B and then C, it is A to C."""
@@ -115,6 +148,8 @@ class Sightings:
 
     def _always_sent(self, replay: Replay) -> list[int]:
         """Those of the positions that would be sent even with no history at all."""
+        if replay.setup.as_recorded:
+            return [at for at in self.positions if replay.chat.messages[at].is_instruction]
         policy, checked, held = self._held
         if policy != replay.setup.policy:
             checked, held = 0, []

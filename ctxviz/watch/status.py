@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from dataclasses import dataclass
+from itertools import takewhile
 from weakref import WeakKeyDictionary
 
 from ctxviz.chat import Chat, excerpt
@@ -65,7 +66,7 @@ class Watch:
 
     def check(self, replay: Replay, request: Request, detail: str) -> Status:
         seen = self.sightings(replay.chat, detail)
-        said_at, place = seen.newest(request.end), seen.place(replay, request)
+        said_at, place = seen.said_at(replay, request.end), seen.place(replay, request)
         left_at = None if said_at is None else _left_at(replay, request, said_at)
         stale = self._stale(replay, request, seen) if request.cut_cause else None
         if stale:
@@ -115,11 +116,16 @@ def when(request: Request) -> str:
 
 def _left_at(replay: Replay, request: Request, position: int) -> Request | None:
     def is_out(each: Request) -> bool:
+        if replay.setup.as_recorded:
+            return replay.verdict(each, position) not in (None, "kept")
         behind = position < each.cut and position != each.question
         return behind or replay.verdict(each, position) == "cleared"
 
     if not is_out(request):
         return None
+    if replay.setup.as_recorded:  # an app may leave a message out, and later send it again
+        earlier = replay.requests[: request.number][::-1]
+        return [request, *takewhile(is_out, earlier)][-1]
     first = bisect_left(replay.requests, True, key=is_out)
     return replay.requests[first] if first < request.number else request
 
@@ -128,7 +134,8 @@ def _why_lost(replay: Replay, request: Request, matcher: Matcher, said_at: int, 
     is_result = replay.chat.messages[said_at].role == "tool"
     said = f"{'Returned by a tool' if is_result else 'Said'} at turn {max(1, replay.turn_of(said_at))}"
     if replay.verdict(left, said_at) == "cleared":
-        return f"{said}, cleared at {when(left)} because the window was full."
+        cause = "by the log's app" if replay.setup.as_recorded else "because the window was full"
+        return f"{said}, cleared at {when(left)} {cause}."
     verdict = replay.verdict(request, said_at)
     fate = "put behind the cut" if verdict == "retrieved" else verdict
     why = f"{said}, {fate} at {when(left)} because {cut_cause(left, replay.setup)}."

@@ -14,7 +14,7 @@ from tests.desk.page import chat, drawn, plain, words
 
 
 def test_small_talk_shows_the_talk_and_the_cut_and_nothing_forgotten():
-    scenario = scenario_of("My dog is called Rex.", window=120)
+    scenario = scenario_of("My dog is called Rex.", window=180, reserve=40)
     for _ in range(3):
         scenario = edits.add_small_talk(scenario)
         shown = chat(drawn(scenario))
@@ -29,17 +29,17 @@ def test_a_rejected_request_shows_no_reply():
     assert "Rejected" in shown and "cv-recorded" not in shown and "cv-answer" not in shown
 
 
-@pytest.mark.parametrize(("policy", "verdict"), [("retrieve", "dropped"), ("trim", "dropped")])
+@pytest.mark.parametrize(("policy", "verdict"), [("retrieve", "dropped"), ("summary", "summarized")])
 def test_a_message_has_one_word_for_its_fate(policy, verdict):
-    scenario = scenario_of("My dog is called Rex.", 20, "Any news?", policy=policy, watched=("Rex",))
+    scenario = scenario_of("Well then, perhaps.", 20, "Any news?", policy=policy, watched=("perhaps",))
     app = drawn(scenario)
-    assert f"Said at turn 1, {verdict} at" in words(app) and f"✕ {verdict}" in chat(app)
+    assert f"Said at turn 1, {verdict} at" in words(app) and f" {verdict}</b>" in chat(app)
     assert "shelved" not in words(app) + chat(app)
 
 
 def test_nearly_all_is_not_all():
     app = drawn(scenario_of("word " * 4000, "Why?", window=9000), "What fills it")
-    assert "99%" in words(app) and "100%" not in words(app)
+    assert "99.8%" in words(app) and "100%" not in words(app)
 
 
 def test_a_record_with_a_blank_value_is_refused_and_the_page_stays():

@@ -46,7 +46,7 @@ def test_in_the_facts_whether_sent_or_shelved():
     assert status_of(scenario, "mondays").place == "facts"
     shelved = replace(scenario, policy=Policy(retrieve_share=0.5, search_facts=True))
     assert status_of(shelved, "lemon").place == "retrieved"
-    assert "shelved" in status_of(shelved, "mondays").why
+    assert "on the shelf" in status_of(shelved, "mondays").why
 
 
 def test_only_in_the_record():

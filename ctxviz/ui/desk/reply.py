@@ -77,8 +77,7 @@ def _hint(replay: Replay, hint: hints.Hint) -> str:
     if len(hint.pins) == 1:
         cures.append(cards.button("Pin", "pin", hint.pins[0], "Pin that message"))
     elif hint.pins:
-        name = "Pin that message with its correction"
-        cures.append(cards.button("Pin both", "pin_answer", hint.pins[-1], name))
+        cures.append(cards.button("Pin, with its correction", "pin_answer", hint.pins[-1]))
     return f'<p class="cv-hint">{" ".join((escape(hint.why), *cures))}</p>'
 
 
