@@ -116,7 +116,7 @@ class Sightings:
         return "summary" if summary and self._in_note("summary", summary.text, request.end) else None
 
     def said_at(self, replay: Replay, end: int) -> int | None:
-        """The newest message before `end` that holds it. As recorded, a summary only repeats what was said."""
+        """The newest message before `end` that holds it. A log's summary only repeats what was said."""
         at = self.newest(end)
         while (
             replay.setup.as_recorded and at is not None and replay.chat.messages[at].injected == "compaction"

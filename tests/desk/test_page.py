@@ -31,9 +31,11 @@ def test_a_rejected_request_shows_no_reply():
 
 @pytest.mark.parametrize(("policy", "verdict"), [("retrieve", "dropped"), ("summary", "summarized")])
 def test_a_message_has_one_word_for_its_fate(policy, verdict):
-    scenario = scenario_of("Well then, perhaps.", 20, "Any news?", policy=policy, watched=("perhaps",))
+    scenario = scenario_of(
+        "I live in Oslo.", 3, "Well then, here goes.", 20, "Any news?", policy=policy, watched=("here goes",)
+    )
     app = drawn(scenario)
-    assert f"Said at turn 1, {verdict} at" in words(app) and f" {verdict}</b>" in chat(app)
+    assert f"Said at turn 5, {verdict} at" in words(app) and f" {verdict}</b>" in chat(app)
     assert "shelved" not in words(app) + chat(app)
 
 
