@@ -1,8 +1,11 @@
 """The desk: what is the model sent on this turn, and what has it lost?"""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from ctxviz.desk import sentences
+from ctxviz.engine import Replay, Request
 from ctxviz.ui import state, text, watch
 from ctxviz.ui.desk import fill, memory, panels, sent, talk, timeline, transcript, tray
 from ctxviz.ui.state import Slot
@@ -17,7 +20,8 @@ _TABS = {
 OPEN_TAB: Slot[str | None] = Slot("desk_tab")
 
 
-def show() -> None:
+def show(aside: Callable[[Replay, Request], str] = timeline.show) -> None:
+    """`aside` draws what stands beside the chat, and returns any words to put under it."""
     top, middle = st.container(key="tray", gap="xsmall"), st.container(key="desk")
     # The input stands last but runs first, so that a typed turn is drawn in the same run.
     with st.container(key="talk", gap="xsmall"), state.refusals_told():
@@ -35,10 +39,11 @@ def show() -> None:
                 with tab, panels.refusal_in_place():
                     body()
     with middle.container(key="side", gap="xsmall"), panels.refusal_in_place():
-        finding = timeline.show(replay, request)
+        finding = aside(replay, request)
         warnings = filter(
             None, (sentences.estimate_warning(replay, request), sentences.uncounted(replay, request))
         )
         if alerts := watch.alert_html() + "".join(text.notice_html(each, "warning") for each in warnings):
             st.html(f'<div class="cv-alerts">{alerts}</div>')
-        text.caption(finding)
+        if finding:
+            text.caption(finding)
