@@ -22,6 +22,8 @@ Cause = Literal[
     "expired",
     "rounded",
     "unpromised",
+    "compaction",
+    "unknown",
 ]
 
 
@@ -45,7 +47,9 @@ CAUSES: dict[Cause, Explained] = {
     "tools": Explained("the tools changed", "Send the same definitions with every request."),
     "reordered": Explained("the tools were reordered", "Sort the definitions, and their keys, one way."),
     "schema": Explained("the response schema changed", "Keep one schema for the whole chat."),
-    "settings": Explained("tool_choice or thinking changed", "Keep both the same for the whole chat."),
+    "settings": Explained(
+        "a setting changed", "Keep tool_choice, thinking, effort, speed and the cache key the same all chat."
+    ),
     "edited": Explained("an earlier message changed", "Only append: send old messages exactly as before."),
     "varying": Explained(
         "what varies comes before what is shared", "Send the shared text first, and what varies after it."
@@ -60,4 +64,8 @@ CAUSES: dict[Cause, Explained] = {
     ),
     "rounded": Explained("hits are counted in steps", "Leave it, as under one step a request is lost."),
     "unpromised": Explained("no hit is promised on this model", "Read the cached tokens off a real bill."),
+    "compaction": Explained("the history was compacted", "Leave it: later requests are smaller for it."),
+    "unknown": Explained(
+        "of something that the log does not show", "Not known. A log of the request bodies may show more."
+    ),
 }

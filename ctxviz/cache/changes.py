@@ -11,7 +11,7 @@ from ctxviz.memory.notes import RECORD_HEADING, RETRIEVED_HEADING
 from ctxviz.providers.blocks import Block
 from ctxviz.providers.counter import Counter
 
-_CLOCK = re.compile(r"\d{1,2}:\d\d|\d{4}[-/]\d\d[-/]\d\d|\d\d?[./]\d\d?[./]\d{4}|\b1\d{9}")
+CLOCK = re.compile(r"\d{1,2}:\d\d|\d{4}[-/]\d\d[-/]\d\d|\d\d?[./]\d\d?[./]\d{4}|\b1\d{9}")
 _NEAR = 24  # characters either side of a difference, in which to look for a time
 _OPENING = 200  # characters in which a note says what it is
 _LEAST_ENDING = 64  # characters; a shorter common ending is chance
@@ -41,6 +41,8 @@ def resent_tokens(old: Sequence[Block], new: Sequence[Block], counter: Counter) 
 def _unedited_tokens(old: Block, new: Block, counter: Counter) -> int:
     if old.role != new.role:
         return 0
+    if old.content.split()[0] == new.content.split()[0]:
+        return new.tokens  # only a setting differs
     start = common_length(old.text, new.text)
     end = common_length(old.text[start:][::-1], new.text[start:][::-1])
     if start + end < max(_LEAST_ENDING, min(len(new.text) / 2, _LONG_STRETCH)):
@@ -55,12 +57,12 @@ def change(old: Sequence[Block], new: Sequence[Block]) -> Cause | None:
     if depth == min(len(old), len(new)):
         return None
     a, b = old[depth], new[depth]
+    if a.content.split()[0] == b.content.split()[0]:
+        return "settings"
     if "tool" in (a.kind, b.kind):
         return "reordered" if _tools(old) == _tools(new) else "tools"
     if "schema" in (a.kind, b.kind):
         return "schema"
-    if a.content.split()[0] == b.content.split()[0]:
-        return "settings"
     if a.role == b.role in _INSTRUCTIONS and _differ_in_time(a.text, b.text):
         return "timestamp"
     is_prompt = all(block.role in ("tools", "schema", *_INSTRUCTIONS) for block in old[: depth + 1])
@@ -75,7 +77,7 @@ def change(old: Sequence[Block], new: Sequence[Block]) -> Cause | None:
         return "varying" if _end_alike(old[depth:], new[depth:]) else None
     if not (is_first or moved_up or was_question) and SUMMARY_WORDS.search(b.text[:_OPENING]):
         return "summary"
-    if a.role in _INSTRUCTIONS and len(a.text) <= _OPENING and not is_first and _CLOCK.search(a.text):
+    if a.role in _INSTRUCTIONS and len(a.text) <= _OPENING and not is_first and CLOCK.search(a.text):
         return "timestamp"
     if is_prompt or (b.role in _INSTRUCTIONS and not depth):
         return "system"
@@ -108,6 +110,6 @@ def _differ_in_time(one: str, other: str) -> bool:
     at = common_length(one, other)
     start = max(0, at - _NEAR)
     return all(
-        any(found.start() - 3 <= at <= found.end() + 3 for found in _CLOCK.finditer(text, start, at + _NEAR))
+        any(found.start() - 3 <= at <= found.end() + 3 for found in CLOCK.finditer(text, start, at + _NEAR))
         for text in (one, other)
     )

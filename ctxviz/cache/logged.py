@@ -10,9 +10,11 @@ from ctxviz.cache import changes
 from ctxviz.cache.prefixes import Branch, Leg, Use, extend, follow
 from ctxviz.cache.simulator import Arrival, Served, Stored, common_length, common_tokens, serve
 from ctxviz.providers.blocks import Block, Itemized
-from ctxviz.providers.cache_rules import LOOKBACK, MOST_MARKS, Rules
+from ctxviz.providers.cache_rules import LOOKBACK, MOST_MARKS, Rules, Setting
 from ctxviz.providers.counter import Counter
-from ctxviz.providers.table import counter_for, rules_for
+from ctxviz.providers.table import counter_for
+
+_SPARED = {"everything": (), "system": ("tools",), "messages": ("tools", "schema", "system", "developer")}
 
 
 class Marks(NamedTuple):
@@ -26,6 +28,7 @@ class LogCache:
     def __init__(self) -> None:
         self._roots: dict[str, Branch] = defaultdict(Branch)  # each model has a cache of its own
         self._sent: list[tuple[str, Leg]] = []  # each request's model, and where it ends in the tree
+        self._settings: list[tuple[Setting, ...]] = []  # of each request
         self._last_sender: dict[str, int] = {}  # by a block's content
         self._blocks: dict[str, Block] = {}  # one copy of each, however many branches repeat it
 
@@ -57,7 +60,9 @@ class LogCache:
             resent, earlier, old = closest
             same_model = self._sent[earlier][0] == request.model
             change = changes.change(old, blocks) if same_model else "model"
-            if change and same_model:
+            if change == "settings":
+                place = changed_setting(self._settings[earlier], request.settings)
+            elif change and same_model:
                 place = blocks[changes.shared_depth(old, blocks)].where
             arrival = arrival._replace(earlier=earlier, resent_tokens=resent, change=change)
         served = serve(arrival, rules)
@@ -67,6 +72,7 @@ class LogCache:
         if marks.lifetimes:
             _write(legs, marks, sums, served.cached_tokens, use, rules)
         self._sent.append((request.model, legs[-1]))
+        self._settings.append(request.settings)
         self._last_sender |= dict.fromkeys((block.content for block in blocks), use.number)
         return served, place
 
@@ -89,16 +95,17 @@ class LogCache:
 
 
 def keyed_blocks(request: Itemized) -> Sequence[Block]:
-    """Where other settings lose the cached messages, they join the first one's digest."""
-    settings = (request.tool_choice, sorted(request.thinking.items()))
-    if not rules_for(request.model).loses_to_settings or settings == ("auto", []):
-        return request.blocks
+    """Each setting joins the digest of the first block that a change of it loses."""
     blocks = list(request.blocks)
-    for at, block in enumerate(blocks):
-        if block.role in ("user", "assistant", "tool"):
-            blocks[at] = block._replace(content=f"{block.content} {settings}")
-            break
+    for name, value, loses in request.settings:
+        at = next((at for at, block in enumerate(blocks) if block.role not in _SPARED[loses]), None)
+        if at is not None:
+            blocks[at] = blocks[at]._replace(content=f"{blocks[at].content} {name}={value}")
     return blocks
+
+
+def changed_setting(old: Sequence[Setting], new: Sequence[Setting]) -> str:
+    return " and ".join(sorted({setting.name for setting in set(old) ^ set(new)}))
 
 
 def _visited(legs: list[Leg], sums: list[int], time: float) -> Iterator[Stored]:
@@ -113,7 +120,7 @@ def _begun(fork: Leg, block: Block, before: int, time: float, counter: Counter) 
     alike = [
         (time - use.time <= use.lifetime_seconds, common_length(other.text, block.text), use, other.text)
         for other, use in fork.onward()
-        if other.role == block.role
+        if other.role == block.role and other.content.partition(" ")[2] == block.content.partition(" ")[2]
     ]
     if not alike:
         return []

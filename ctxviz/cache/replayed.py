@@ -53,7 +53,7 @@ def arrivals(replay: Replay, rules: Rules, pause_seconds: float) -> Iterator[Arr
             earlier=earlier,
             shared_tokens=prefixes[earlier],
             resent_tokens=max(resent, prefixes[earlier]),
-            change=_change(shared),
+            change=_recorded_change(shared) if replay.setup.as_recorded else _change(shared),
             stored=[
                 Stored(tokens, clock[request.number] - clock[number], lifetimes[number])
                 for number, tokens in prefixes.items()
@@ -130,3 +130,8 @@ def _change(shared: Shared) -> Cause | None:
     if changed := next((cause for section, cause in _NOTES.items() if section in sections), None):
         return changed
     return "cleared" if shared.earlier.position == shared.later.position else "cut"
+
+
+def _recorded_change(shared: Shared) -> Cause | None:
+    change = _change(shared)
+    return "compaction" if change == "summary" else change

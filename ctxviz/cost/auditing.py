@@ -5,18 +5,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
-from functools import lru_cache
+from itertools import chain, repeat
 
+from ctxviz.cache.cures import Edit
 from ctxviz.cache.logged import LogCache
 from ctxviz.cache.simulator import Served
-from ctxviz.chat import Json, excerpt
+from ctxviz.chat import Json, Logged, excerpt
 from ctxviz.cost.bills import priced
+from ctxviz.cost.pricing import Pricing
 from ctxviz.errors import InputError
-from ctxviz.providers import catalog
 from ctxviz.providers.blocks import Memo
 from ctxviz.providers.counting import itemize
-from ctxviz.providers.models import Model
-from ctxviz.providers.table import rules_for, rules_of
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -44,25 +43,28 @@ def audit(requests: Iterable[Json], *, times: Sequence[float | str | datetime | 
     if known and known[-1] < known[0] and known == sorted(known, reverse=True):
         raise InputError("The times run backwards. Give the requests and their times oldest first.")
     audited = []
-    for number, each in enumerate(attempts(requests, seconds), 1):
+    sent = zip(requests, chain(seconds, repeat(None)), strict=False)
+    log = (Logged(body, number, time) for number, (body, time) in enumerate(sent, 1))
+    for number, each in enumerate(attempts(log, Pricing()), 1):
         if isinstance(each, InputError):
             raise InputError(f"Request {number:,}: {each}")
         audited.append(each)
     return audited
 
 
-def attempts(requests: Iterable[Json], times: Sequence[float | None]) -> Iterator[Audited | InputError]:
-    """A body that cannot be read gives its error, and the cache never sees it."""
-    cache, memo, listed = LogCache(), Memo(), lru_cache(256)(_listed)
-    for body, time in zip(requests, _clock(times), strict=False):
+def attempts(
+    log: Iterable[Logged], pricing: Pricing, edit: Edit | None = None
+) -> Iterator[Audited | InputError]:
+    """A body that cannot be read gives its error, and the cache never sees it. `edit` tries a cure."""
+    cache, memo = LogCache(), Memo()
+    for logged, time in _clocked(log):
         try:
-            request = itemize(body, memo)
-            model = listed(request.model)
+            request = itemize(logged.body, memo)
         except InputError as error:
             yield error
             continue
-        rules = rules_of(model) if model else rules_for(request.model)
-        served, place = cache.send(request, time, rules)
+        model, rules, _ = pricing.of_request(logged)
+        served, place = cache.send(edit(request, rules) if edit else request, time, rules)
         each = Audited(
             **asdict(served),
             model=request.model,
@@ -86,17 +88,11 @@ def _seconds(time: object) -> float:
     raise InputError(f"The time {excerpt(repr(time))} cannot be read. Give seconds, or ISO 8601.")
 
 
-def _listed(name: str) -> Model | None:
-    with suppress(catalog.UnknownModel):
-        return catalog.lookup(name)
-    return None
-
-
-def _clock(times: Sequence[float | None]) -> Iterator[float]:
-    """A missing time is the one before it, and time never runs backwards."""
-    now = next((time for time in times if time is not None), 0.0)
-    for time in times:
-        now = now if time is None else max(now, time)
-        yield now
-    while True:
-        yield now
+def _clocked(log: Iterable[Logged]) -> Iterator[tuple[Logged, float]]:
+    """Seconds since the first known time. A missing time is the one before it, and none runs backwards."""
+    start, now = None, 0.0
+    for logged in log:
+        if logged.time is not None:
+            start = logged.time if start is None else start
+            now = max(now, logged.time - start)
+        yield logged, now

@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from math import fsum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ctxviz.cache.causes import Cause
 from ctxviz.cache.simulator import Served
@@ -45,10 +45,11 @@ class Line(Served):
     resent_dollars: float
     lost_dollars: float  # what the cause added
     dollars_without_cache: float
+    fee_dollars: float = 0  # such as for hosted web searches
 
     @property
     def dollars(self) -> float:
-        return sum(self.buckets)
+        return sum(self.buckets) + self.fee_dollars
 
 
 class Miss(NamedTuple):
@@ -67,23 +68,32 @@ class Bill:
     estimated: bool  # the token counts are estimates. A predicted hit is always a best case.
     hits_known: bool = True  # False for recorded usage that has no cached figure
     models: frozenset[Model] = frozenset()  # of a log, which may have used several
+    # "usage" is what a log recorded. The others are predictions: from a log's request bodies, or a replay.
+    source: Literal["usage", "bodies", "replay"] = "replay"
+    other_lines: tuple[Line, ...] = ()  # calls that are no request of the chat, such as delegated ones
+
+    @property
+    def all_lines(self) -> tuple[Line, ...]:
+        """Every total is of these."""
+        return self.lines + self.other_lines
 
     def other_models(self, chosen: Model) -> tuple[str, ...]:
         """The log's models whose prices are not those of the one that a replay is given."""
-        return tuple(sorted(model.name for model in self.models if model.prices != chosen.prices))
+        others = (m for m in self.models if m.prices != chosen.prices and m.name != chosen.name)
+        return tuple(sorted({model.name for model in others}))
 
     @cached_property
     def input_tokens(self) -> int:
         """Of the requests themselves. The summarizer's calls are in `summarizing_tokens`."""
-        return sum(line.input_tokens for line in self.lines)
+        return sum(line.input_tokens for line in self.all_lines)
 
     @cached_property
     def cached_tokens(self) -> int:
-        return sum(line.cached_tokens for line in self.lines)
+        return sum(line.cached_tokens for line in self.all_lines)
 
     @cached_property
     def written_tokens(self) -> int:
-        return sum(line.written_tokens for line in self.lines)
+        return sum(line.written_tokens for line in self.all_lines)
 
     @property
     def uncached_tokens(self) -> int:
@@ -91,15 +101,15 @@ class Bill:
 
     @cached_property
     def output_tokens(self) -> int:
-        return sum(line.output_tokens for line in self.lines)
+        return sum(line.output_tokens for line in self.all_lines)
 
     @cached_property
     def summarizing_tokens(self) -> int:
-        return sum(line.summarizing_tokens for line in self.lines)
+        return sum(line.summarizing_tokens for line in self.all_lines)
 
     @cached_property
     def resent_tokens(self) -> int:
-        return sum(line.resent_tokens for line in self.lines)
+        return sum(line.resent_tokens for line in self.all_lines)
 
     @property
     def hit_rate(self) -> float:
@@ -107,19 +117,23 @@ class Bill:
 
     @cached_property
     def buckets(self) -> Dollars:
-        return Dollars(*map(fsum, zip(*(line.buckets for line in self.lines), strict=True)))
+        return Dollars(*map(fsum, zip(*(line.buckets for line in self.all_lines), strict=True)))
+
+    @cached_property
+    def fee_dollars(self) -> float:
+        return fsum(line.fee_dollars for line in self.all_lines)
 
     @property
     def dollars(self) -> float:
-        return fsum(self.buckets)
+        return fsum(self.buckets) + self.fee_dollars
 
     @cached_property
     def resent_dollars(self) -> float:
-        return fsum(line.resent_dollars for line in self.lines)
+        return fsum(line.resent_dollars for line in self.all_lines)
 
     @cached_property
     def dollars_without_cache(self) -> float:
-        return fsum(line.dollars_without_cache for line in self.lines)
+        return fsum(line.dollars_without_cache for line in self.all_lines)
 
     @property
     def saved_dollars(self) -> float:
@@ -165,6 +179,7 @@ def priced(
     rules: Rules,
     output_tokens: int = 0,
     summary_call: SummaryCall | None = None,
+    fee_dollars: float = 0,
 ) -> Line:
     rate = rates(model, rules, served.input_tokens)
     written, long = served.written_tokens, served.long_written_tokens
@@ -198,7 +213,8 @@ def priced(
         buckets=buckets,
         resent_dollars=buckets.cached + missed_dollars,
         lost_dollars=missed_dollars - missed * rate.read if served.cause else 0.0,
-        dollars_without_cache=served.input_tokens * rate.input + buckets.output + summarizing,
+        dollars_without_cache=served.input_tokens * rate.input + buckets.output + summarizing + fee_dollars,
+        fee_dollars=fee_dollars,
     )
 
 
@@ -215,3 +231,8 @@ def money(dollars: float) -> str:
         if float(shown) == round(size, 2):
             shown = f"{size:.2f}"
     return rounded(f"{'−' * (dollars < 0 and shown != '0.00')}${shown}", dollars)
+
+
+def percent(share: float) -> str:
+    """Never rounded to all or nothing."""
+    return rounded(f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}", share)

@@ -7,7 +7,8 @@ from ctxviz.chat import Logged, excerpt, plural
 from ctxviz.cost import findings
 from ctxviz.cost.auditing import Audited, attempts
 from ctxviz.cost.bills import Bill, priced
-from ctxviz.cost.replayed import own_models, recorded_bill
+from ctxviz.cost.calls import served_of
+from ctxviz.cost.pricing import Pricing
 from ctxviz.errors import InputError
 from ctxviz.providers.models import Model
 from ctxviz.providers.table import rules_of
@@ -32,33 +33,41 @@ class Sent:
         )
         estimated = any(each.estimated for each in self.audited)
         rules = rules_of(self.models[-1])
-        return Bill(lines=tuple(lines), rules=rules, estimated=estimated, models=frozenset(self.models))
+        return Bill(
+            lines=tuple(lines),
+            rules=rules,
+            estimated=estimated,
+            models=frozenset(self.models),
+            source="bodies",
+        )
 
     def recorded(self) -> Bill | None:
         """Like `bill`, for the input alone. A request whose usage has no cached figure has no line."""
-        return recorded_bill(
-            [
-                (number, replace(each.usage, output_tokens=0), model)
-                for number, (each, model) in enumerate(zip(self.log, self.models, strict=True))
-                if each.usage and each.usage.cache_reported
-            ]
+        lines = tuple(
+            priced(number, served_of(each.usage), model, rules_of(model))
+            for number, (each, model) in enumerate(zip(self.log, self.models, strict=True))
+            if each.usage and each.usage.cache_reported
         )
+        rules = rules_of(self.models[-1])
+        return Bill(lines=lines, rules=rules, estimated=False, source="usage") if lines else None
 
 
-def as_sent(log: Sequence[Logged], chosen: Model | None = None) -> Sent:
+def as_sent(log: Sequence[Logged], chosen: Model | None = None, pricing: Pricing | None = None) -> Sent:
     """One odd request does not spoil the rest. It is an error only if none can be read."""
-    models = own_models(map(_model_of, log), chosen)
+    pricing = pricing or Pricing.of(chosen, map(_model_of, log))
+    tariffs = [pricing.of_request(each) for each in log]
+    is_priced = any(tariff.model for tariff in tariffs)
     left_out: list[tuple[int, str]] = []
     offered: list[tuple[Logged, Model | None]] = []
-    for each in log:
-        if model := models.get(_model_of(each)):
+    for each, (model, _, lacks) in zip(log, tariffs, strict=True):
+        if model:
             offered.append((replace(each, body=each.body | {"model": model.name}), model))
-        elif models:
-            left_out.append((each.record, f"No price is listed for its model, {excerpt(_model_of(each))!r}."))
+        elif is_priced:
+            left_out.append((each.record, f"No price is listed for {lacks}."))
         else:
             offered.append((each, None))
     sent = Sent([], [], [], [])
-    results = attempts((each.body for each, _ in offered), [each.time for each, _ in offered])
+    results = attempts((each for each, _ in offered), pricing)
     for (each, model), result in zip(offered, results, strict=True):
         if isinstance(result, InputError):
             left_out.append((each.record, str(result)))
@@ -71,7 +80,9 @@ def as_sent(log: Sequence[Logged], chosen: Model | None = None) -> Sent:
     sent.notes.extend(f"Skipped record {number:,}. {why}" for number, why in sorted(left_out)[:_NAMED])
     if len(left_out) > _NAMED:
         sent.notes.append(f"Skipped {plural(len(left_out) - _NAMED, 'more record')}.")
-    if chosen and any(model.name != name for name, model in models.items()):
+    if chosen and any(
+        t.model and t.model.name != _model_of(each) for each, t in zip(log, tariffs, strict=True)
+    ):
         sent.notes.append(f"Requests with no listed model are treated as {excerpt(chosen.name)}.")
     sent.notes.extend(filter(None, [findings.uncounted(sent.audited)]))
     return sent

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple
 
+from ctxviz.providers.cache_rules import Setting
 from ctxviz.providers.marks import Mark
 
 
@@ -29,6 +30,7 @@ class Itemized:
     exact: bool
     uncounted: tuple[str, ...]  # what `total` leaves out, each with its place: "document in messages[0]"
     blocks: tuple[Block, ...]  # in order: tools, schema, system prompt, messages
+    settings: tuple[Setting, ...]  # those that lose the cache when they change
     tool_choice: str  # "auto", "none", "required" or "tool:NAME"
     thinking: dict[str, object]  # Anthropic's setting; empty where it is off
     cache_options: dict[str, object]  # each top-level `prompt_cache_*` key, as given

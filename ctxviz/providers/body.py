@@ -73,7 +73,7 @@ class Body:
     def schema(self) -> Json | None:
         """The response schema, with its "name" and "description" if it has them, and its "schema"."""
         formats = [self.given.get("response_format"), self.given.get("output_format")]
-        formats += (self._setting(key).get("format") for key in ("text", "output_config"))
+        formats += (self.setting(key).get("format") for key in ("text", "output_config"))
         for found in formats:
             if isinstance(found, dict) and found.get("type") == "json_schema":
                 return as_object(found.get("json_schema", found), "The response schema")
@@ -92,10 +92,10 @@ class Body:
     @property
     def thinking(self) -> Json:
         """Anthropic's setting, as given. Empty where it is absent or disabled."""
-        thinking = self._setting("thinking")
+        thinking = self.setting("thinking")
         return {} if thinking.get("type") == "disabled" else thinking
 
-    def _setting(self, key: str) -> Json:
+    def setting(self, key: str) -> Json:
         value = self.given.get(key)
         return value if isinstance(value, dict) else {}
 

@@ -2,12 +2,20 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 READ_ON = "December 2026"
 MINUTE, HOUR = 60, 3600
 MOST_MARKS = 4
 LOOKBACK = 20  # how many places a read checks for each mark, the marked one included
+
+
+class Setting(NamedTuple):
+    """Part of a request that is not text, yet loses the cache when it changes."""
+
+    name: str
+    value: str
+    loses: Literal["everything", "system", "messages"]  # and all that follows it
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -27,7 +35,6 @@ class Rules:
     long_lifetime_seconds: float = 0
     long_write_share: float = 1
     marks_itself: bool = False  # the newest user message or tool result is marked by default
-    loses_to_settings: bool = False  # another tool_choice or thinking setting loses the cached messages
     in_memory_seconds: float = 10 * MINUTE  # the most for a request that declines longer retention
 
 

@@ -1,14 +1,14 @@
 """Models by name, with their windows and dated prices. It works offline."""
 
 import math
-from dataclasses import asdict, replace
-from datetime import date
+from dataclasses import asdict, astuple, replace
+from datetime import date, datetime
 from difflib import get_close_matches
 from functools import lru_cache
 
 from ctxviz.chat import excerpt
 from ctxviz.errors import InputError
-from ctxviz.providers.models import ESTIMATE, TOKENIZERS, Model, Prices, Tier
+from ctxviz.providers.models import ESTIMATE, TOKENIZERS, Model, Prices, Tier, Window
 from ctxviz.providers.provider import base_name
 from ctxviz.providers.table import accuracy, by_rank, counter_for, identify, provider_of
 
@@ -29,7 +29,7 @@ class UnknownModel(InputError):
 
 
 def lookup(name: str, overrides: Prices = _NO_OVERRIDES, on: date | None = None) -> Model:
-    """A model with its prices on a day (today by default), and any of them overridden."""
+    """A model with its prices on a day (today by default) or at a moment, and any of them overridden."""
     exact = counter_for(name).exact
     name = name.strip()
     given = {key: price for key, price in asdict(overrides).items() if price is not None}
@@ -40,7 +40,19 @@ def lookup(name: str, overrides: Prices = _NO_OVERRIDES, on: date | None = None)
     model = provider_of(name).model(name) or _listed(name, on or date.today())
     if model.prices.input_mtok is None and overrides.input_mtok is None:
         raise UnknownModel(name, near_matches(name))
-    return replace(_overridden(model, given), exact=exact, accuracy=accuracy(name))
+    return replace(_overridden(model, given), exact=exact, accuracy=accuracy(name), own=overrides)
+
+
+def on_service(model: Model, service: str, when: date) -> Model | None:
+    """A looked-up model on a tier or at a speed, such as "flex" or "fast". None if that has no known price."""
+    standard, listed = _listed(model.name, when).prices, _listed(model.name, when, service)
+    provider, family = identify(model.name)
+    if listed.prices.input_mtok and standard.input_mtok:
+        if model.prices == standard:
+            return replace(model, prices=listed.prices, tiers=listed.tiers)
+        return _times(model, listed.prices.input_mtok / standard.input_mtok)
+    factor = provider.price_factor(family, service)
+    return None if factor is None else _times(model, factor)
 
 
 def _overridden(model: Model, given: dict[str, float]) -> Model:
@@ -62,23 +74,58 @@ def _overridden(model: Model, given: dict[str, float]) -> Model:
     )
 
 
+def _scaled(prices: Prices, factor: float) -> Prices:
+    return Prices(*(None if price is None else price * factor for price in astuple(prices)))
+
+
+def _times(model: Model, factor: float) -> Model:
+    tiers = tuple(Tier(tier.above_tokens, _scaled(tier.prices, factor)) for tier in model.tiers)
+    return replace(model, prices=_scaled(model.prices, factor), tiers=tiers)
+
+
 @lru_cache(maxsize=256)
-def _listed(name: str, day: date) -> Model:
+def window_of(name: str) -> Window | None:
+    """Known even for a model with no price. One that is not listed takes its family's, marked as assumed."""
+    if provider_of(name).model(name) or len(name) > _LONGEST_NAME:
+        return None
+    from ctxviz.providers import price_list
+
+    base = price_list.find(base_name(name))  # a fine-tune has its base model's window, but never its prices
+    listed = base[1].context_window if base else None
+    if not (tokens := listed or price_list.family_window(base_name(name))):
+        return None
+    provider, family = identify(name)
+    return Window(tokens, provider.input_limit(family, tokens), is_assumed=not listed)
+
+
+@lru_cache(maxsize=256)
+def _listed(name: str, when: date, service: str = "") -> Model:
+    """A day stands for its dearest hour. A tier or speed that is not listed has no prices."""
     from ctxviz.providers import price_list  # 0.4 s, so kept off the first paint
 
     if len(name) > _LONGEST_NAME:
         raise InputError(f"The model's name has {len(name):,} characters. Use at most {_LONGEST_NAME}.")
-    # A fine-tune has its base model's window, but never its prices.
-    found, base = price_list.find(name), price_list.find(base_name(name))
-    window = base[1].context_window if base else None
-    provider, family = identify(name)
-    limit = provider.input_limit(family, window) if window else None
-    model = Model(name=name, window=window, input_limit=limit, prices=Prices())
-    if not found:
+    model = Model(name=name, prices=Prices())
+    if window := window_of(name):
+        model = replace(
+            model, window=window.tokens, input_limit=window.input_limit, window_is_assumed=window.is_assumed
+        )
+    if not (found := price_list.find(name)):
         return model
-    first, *tiers = price_list.tiers_on(found[1], day)
-    source = f"{found[0].name}'s prices for {found[1].id} on {day.day} {day:%B %Y}, from {price_list.SOURCE}."
-    return replace(model, prices=first.prices, tiers=tuple(tiers), price_source=source)
+    seller, info = found
+    moment = when if isinstance(when, datetime) else price_list.dearest_hour(info, when)
+    if (listed := price_list.listed_at(info, moment, service)) is None:
+        return model
+    first, *tiers = price_list.tiers_of(listed)
+    return replace(
+        model,
+        prices=first.prices,
+        tiers=tuple(tiers),
+        price_source=f"{seller.name}'s prices for {info.id} on {when.day} {when:%B %Y}, from {price_list.SOURCE}.",
+        search_dollars=price_list.fee(listed, "web_searches"),
+        request_dollars=price_list.fee(listed, "requests") or 0,
+        listed_as=f"{seller.id}/{info.id}",
+    )
 
 
 def popular() -> list[str]:

@@ -14,7 +14,7 @@ from ctxviz.providers.counter import Counter
 from ctxviz.providers.fields import compact
 from ctxviz.providers.marks import find_mark, own_mark, without_marks
 from ctxviz.providers.openai import responses
-from ctxviz.providers.table import counter_for
+from ctxviz.providers.table import counter_for, provider_of
 from ctxviz.providers.tools import is_deferred
 
 _STORED_ELSEWHERE = ("previous_response_id", "conversation", "prompt", "mcp_servers")
@@ -63,6 +63,7 @@ def _itemize(body: Body, memo: Memo) -> Itemized:
         exact=exact and not uncounted,
         uncounted=tuple(uncounted),
         blocks=tuple(blocks),
+        settings=tuple(provider_of(body.model).cache_settings(body)),
         tool_choice=body.tool_choice,
         thinking=body.thinking,
         cache_options={k: value for k, value in body.given.items() if str(k).startswith("prompt_cache_")},

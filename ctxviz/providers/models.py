@@ -1,6 +1,7 @@
 """A model's prices and window, as frozen values."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 ESTIMATE = "estimate"
 TOKENIZERS = ("o200k_base", "cl100k_base")
@@ -24,6 +25,12 @@ class Tier:
     prices: Prices
 
 
+class Window(NamedTuple):
+    tokens: int
+    input_limit: int | None  # set only where the provider takes less input than the window
+    is_assumed: bool
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Model:
     name: str  # as it was asked for
@@ -34,6 +41,11 @@ class Model:
     price_source: str = ""  # a sentence
     exact: bool = False  # False where counts must be labelled as estimates
     accuracy: str = ""  # a sentence on how exact the count is
+    window_is_assumed: bool = False  # none is listed, so it is that of the model's family
+    search_dollars: float | None = None  # the fee for one hosted web search
+    request_dollars: float = 0  # a fee for each call
+    listed_as: str = ""  # the same for all names of one listed model
+    own: Prices | None = None  # those of the prices that a person gave; None if it was not looked up
 
     def prices_for(self, input_tokens: int) -> Prices:
         reached = [tier.prices for tier in self.tiers if input_tokens > tier.above_tokens]

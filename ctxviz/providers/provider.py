@@ -2,9 +2,11 @@
 
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from ctxviz.providers.cache_rules import ASSUMED, NO_CACHE, Rules
+from ctxviz.providers.body import Body
+from ctxviz.providers.cache_rules import ASSUMED, NO_CACHE, Rules, Setting
 from ctxviz.providers.counter import Counter
 from ctxviz.providers.models import Model
 
@@ -43,6 +45,18 @@ class Provider(ABC):
     def model(self, name: str) -> Model | None:
         """A model's window and prices, where they do not come from the price list."""
         return None
+
+    def api_name(self, name: str) -> str:
+        """The name under which a model is sold, where the provider's own app calls it something else."""
+        return name
+
+    def price_factor(self, family: Family, service: str) -> float | None:
+        """What a tier or speed costs beside the standard one, where the price list does not say."""
+        return None
+
+    def cache_settings(self, body: Body) -> Iterable[Setting]:
+        """The settings of a request that must stay the same for a hit, leaving out those at their default."""
+        return ()
 
     def input_limit(self, family: Family, window: int) -> int | None:
         """Set only where less input is accepted than the window holds."""

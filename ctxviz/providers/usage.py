@@ -20,7 +20,16 @@ _OUTPUTS = (
     *("output_tokens", "outputTokens", "completion_tokens"),
     *("candidatesTokenCount", "candidates_token_count"),
 )
-_STANDARD = ("", "default", "standard", "auto", "on_demand", "unspecified", "traffic_type_unspecified")
+_STANDARD = (
+    "",
+    "default",
+    "standard",
+    "standard_only",
+    "auto",
+    "on_demand",
+    "unspecified",
+    "traffic_type_unspecified",
+)
 _EXTRA_KINDS: dict[str, Literal["compaction", "advisor"]] = {
     "compaction": "compaction",
     "advisor_message": "advisor",
@@ -97,6 +106,11 @@ def response_usage(response: Json, model: str = "", fallback_usage: Any = None) 
         tier=usage.tier or _tier(response),
         searches=usage.searches or searches,
     )
+
+
+def asked_for(body: Json) -> Usage:
+    """The tier and speed that a request asks for, as a bill with no tokens."""
+    return Usage(0, tier=_tier(body), speed=_unless_standard(body.get("speed")))
 
 
 def extra_calls(value: Any, usage: Usage, time: float | None = None) -> tuple[Call, ...]:

@@ -1,10 +1,12 @@
 """Anthropic's models: their names and cache rules."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ctxviz.providers.anthropic.counting import AnthropicCounter
-from ctxviz.providers.cache_rules import HOUR, MINUTE, Rules
+from ctxviz.providers.body import Body
+from ctxviz.providers.cache_rules import HOUR, MINUTE, Rules, Setting
 from ctxviz.providers.counter import Counter
 from ctxviz.providers.provider import Family, Provider, plain_name
 
@@ -22,7 +24,6 @@ ANTHROPIC = Rules(
     long_ttl="1h",
     long_lifetime_seconds=HOUR,
     long_write_share=2,
-    loses_to_settings=True,
     note="Only what was written at a cache_control mark. The minimum is 512 to 4,096, by model.",
 )
 
@@ -53,6 +54,21 @@ class Anthropic(Provider):
 
     def cache_rules(self, family: Family, has_cache_price: bool) -> Rules:
         return replace(ANTHROPIC, minimum=_cache_minimum(family))
+
+    def price_factor(self, family: Family, service: str) -> float | None:
+        if service == "fast" and family.line == "opus" and family.version in ((4, 6), (4, 7)):
+            return 6  # $30 and $150 a million, for as long as it was sold
+        return 0.5 if service == "batch" else None
+
+    def cache_settings(self, body: Body) -> Iterator[Setting]:
+        if (speed := body.given.get("speed")) not in (None, "standard"):
+            yield Setting("speed", str(speed), "system")
+        if body.tool_choice != "auto":
+            yield Setting("tool_choice", body.tool_choice, "messages")
+        if body.thinking:
+            yield Setting("thinking", str(sorted(body.thinking.items())), "messages")
+        if effort := body.setting("output_config").get("effort"):
+            yield Setting("output_config.effort", str(effort), "messages")
 
 
 def _cache_minimum(family: Family) -> int:

@@ -1,9 +1,11 @@
 """OpenAI's models: their names, windows and cache rules."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
-from ctxviz.providers.cache_rules import HOUR, MINUTE, NO_CACHE, Rules
+from ctxviz.providers.body import Body
+from ctxviz.providers.cache_rules import HOUR, MINUTE, NO_CACHE, Rules, Setting
 from ctxviz.providers.counter import Counter
 from ctxviz.providers.openai.counting import OpenAICounter
 from ctxviz.providers.provider import Family, Provider, plain_name
@@ -12,6 +14,11 @@ _GPT = re.compile(r"(?<![a-z0-9])(?:chat)?gpt-?(35|\d)(?:(?:\.|-(?=\d\b))(\d{1,2
 _O_SERIES = re.compile(r"(?:^|[/:.])(?:o(\d)|codex-mini)(?![a-z0-9])")
 _SIZE = re.compile(r"mini|nano")
 _KEPT_FOR_OUTPUT = 128_000
+# ChatGPT writes a version with a dash, and adds the mode in which the model ran.
+_DASHED_VERSION = re.compile(r"^gpt-([45-9])-(\d)(?=$|-[a-z])")
+_CHATGPT_MODE = re.compile(
+    r"-(?:thinking|instant|auto|t|high|gizmo|browsing|plugins|mobile|dalle|canmore|jawbone|code-interpreter)(?=$|-)"
+)
 
 OPENAI = Rules(
     name="OpenAI, gpt-4o and the o-series",
@@ -92,6 +99,22 @@ class OpenAI(Provider):
             return OPENAI
         since = (((5, 6), OPENAI_MARKED), ((5, 5), OPENAI_COARSE), ((4, 1), OPENAI_RETAINED))
         return next((rules for version, rules in since if family.version >= version), NO_CACHE)
+
+    def api_name(self, name: str) -> str:
+        return _CHATGPT_MODE.sub("", _DASHED_VERSION.sub(r"gpt-\1.\2", name))
+
+    def cache_settings(self, body: Body) -> Iterator[Setting]:
+        given = body.given
+        values = {
+            "reasoning effort": body.setting("reasoning").get("effort") or given.get("reasoning_effort"),
+            "verbosity": body.setting("text").get("verbosity") or given.get("verbosity"),
+            "prompt_cache_key": given.get("prompt_cache_key"),
+            "service_tier": given.get("service_tier"),
+        }
+        defaults = {"verbosity": ("medium",), "service_tier": ("auto", "default")}
+        for name, value in values.items():
+            if value and value not in defaults.get(name, ()):
+                yield Setting(name, str(value), "everything")
 
     def input_limit(self, family: Family, window: int) -> int | None:
         is_limited = window == 400_000 or (window == 1_050_000 and family.version >= (5, 6))
