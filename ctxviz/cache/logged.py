@@ -32,8 +32,8 @@ class LogCache:
         self._last_sender: dict[str, int] = {}  # by a block's content
         self._blocks: dict[str, Block] = {}  # one copy of each, however many branches repeat it
 
-    def send(self, request: Itemized, time: float, rules: Rules) -> tuple[Served, str]:
-        """What the cache does with the next request, and the place where it first differs."""
+    def send(self, request: Itemized, time: float, rules: Rules) -> tuple[Served, str, str]:
+        """What the cache does with the next request, where it first differs, and any setting that changed."""
         blocks, counter = keyed_blocks(request), counter_for(request.model)
         sums = list(accumulate((block.tokens for block in blocks), initial=0))
         legs = follow(self._roots[request.model], blocks)
@@ -55,14 +55,14 @@ class LogCache:
             shared_tokens=max([sums[depth], *(prefix.tokens for prefix in stored)]),
             stored=stored,
         )
-        place = ""
+        place = setting = ""
         if closest := self._closest(legs[-1], blocks, counter):
             resent, earlier, old = closest
             same_model = self._sent[earlier][0] == request.model
             change = changes.change(old, blocks) if same_model else "model"
             if change == "settings":
-                place = changed_setting(self._settings[earlier], request.settings)
-            elif change and same_model:
+                setting = changed_setting(self._settings[earlier], request.settings)
+            if change and same_model:
                 place = blocks[changes.shared_depth(old, blocks)].where
             arrival = arrival._replace(earlier=earlier, resent_tokens=resent, change=change)
         served = serve(arrival, rules)
@@ -74,7 +74,7 @@ class LogCache:
         self._sent.append((request.model, legs[-1]))
         self._settings.append(request.settings)
         self._last_sender |= dict.fromkeys((block.content for block in blocks), use.number)
-        return served, place
+        return served, place, setting
 
     def _closest(
         self, fork: Leg, blocks: Sequence[Block], counter: Counter

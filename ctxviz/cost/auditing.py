@@ -28,6 +28,7 @@ class Audited(Served):
     uncounted: tuple[str, ...]  # what the tokens leave out
     dollars: float | None = None
     lost_dollars: float | None = None  # what the cause added
+    setting: str = ""  # the one that changed, where that is the cause
 
 
 def audit(requests: Iterable[Json], *, times: Sequence[float | str | datetime | None] = ()) -> list[Audited]:
@@ -64,11 +65,12 @@ def attempts(
             yield error
             continue
         model, rules, _ = pricing.of_request(logged)
-        served, place = cache.send(edit(request, rules) if edit else request, time, rules)
+        served, place, setting = cache.send(edit(request, rules) if edit else request, time, rules)
         each = Audited(
             **asdict(served),
             model=request.model,
             place=place,
+            setting=setting,
             estimated=not request.exact,
             uncounted=request.uncounted,
         )

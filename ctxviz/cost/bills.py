@@ -231,8 +231,3 @@ def money(dollars: float) -> str:
         if float(shown) == round(size, 2):
             shown = f"{size:.2f}"
     return rounded(f"{'−' * (dollars < 0 and shown != '0.00')}${shown}", dollars)
-
-
-def percent(share: float) -> str:
-    """Never rounded to all or nothing."""
-    return rounded(f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}", share)

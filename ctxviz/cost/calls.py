@@ -11,7 +11,8 @@ from typing import Literal, NamedTuple
 
 from ctxviz.cache.simulator import Served
 from ctxviz.chat import Call, Chat, Usage, excerpt, plural
-from ctxviz.cost.bills import Line, money, percent, priced
+from ctxviz.cost.bills import Line, money, priced
+from ctxviz.cost.findings import percent
 from ctxviz.cost.pricing import Pricing, Tariff
 from ctxviz.files.agent_calls import Billed, billed_of, once
 from ctxviz.providers.models import Model, Prices
@@ -157,7 +158,7 @@ class Table:
         unpriced = Counter(row.lacks for row in rows if row.lacks)
         output_is_floor = any(row.call.usage.output_is_floor for row in rows)
         return Totals(
-            requests=len(rows),
+            requests=sum(row.call.requests for row in rows),
             input_tokens=sent,
             cached_tokens=cached,
             written_tokens=sum(line.written_tokens for line in lines),

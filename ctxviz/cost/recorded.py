@@ -109,7 +109,7 @@ def cured(replay: Replay, model: Model, cause: Cause) -> Cured | None:
 
 
 def _with_longer_lifetime(replay: Replay, model: Model, bill: Bill) -> Bill:
-    """From the log's own times: a pause within the longer lifetime loses nothing, and each write costs more."""
+    """By the log's own times: a pause within that lifetime loses nothing, but each write costs more."""
     lines = list(bill.lines)
     for request, row in _placed(replay, table_of([replay.chat], model).rows)[0]:
         line, rules = lines[request.number], row.tariff.rules

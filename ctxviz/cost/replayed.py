@@ -14,9 +14,9 @@ def bill_for(replay: Replay, model: Model, *, pause_seconds: float, caching: boo
 
     `pause_seconds` passes between turns wherever messages carry no time.
     """
-    if replay.setup.as_recorded and caching:
-        if bill := recorded.from_usage(replay, model) or recorded.from_bodies(replay, model):
-            return bill
+    is_log = replay.setup.as_recorded and caching
+    if is_log and (bill := recorded.from_usage(replay, model) or recorded.from_bodies(replay, model)):
+        return bill
     rules = rules_of(model)
     lines = []
     for request, arrival in zip(replay.requests, arrivals(replay, rules, pause_seconds), strict=True):
@@ -35,7 +35,7 @@ def bill_for(replay: Replay, model: Model, *, pause_seconds: float, caching: boo
 
 
 def as_recorded(replay: Replay, model: Model) -> Bill | None:
-    """The usage that a log recorded, whatever the replay's policy. A request with no priced usage has no line."""
+    """The usage that a log recorded, under any policy. A request with no priced usage has no line."""
     return recorded.from_usage(replay, model, only_priced=True)
 
 

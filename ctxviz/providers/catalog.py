@@ -44,7 +44,7 @@ def lookup(name: str, overrides: Prices = _NO_OVERRIDES, on: date | None = None)
 
 
 def on_service(model: Model, service: str, when: date) -> Model | None:
-    """A looked-up model on a tier or at a speed, such as "flex" or "fast". None if that has no known price."""
+    """A model on a tier or at a speed, such as "flex" or "fast". None if that has no known price."""
     standard, listed = _listed(model.name, when).prices, _listed(model.name, when, service)
     provider, family = identify(model.name)
     if listed.prices.input_mtok and standard.input_mtok:
@@ -116,12 +116,13 @@ def _listed(name: str, when: date, service: str = "") -> Model:
     moment = when if isinstance(when, datetime) else price_list.dearest_hour(info, when)
     if (listed := price_list.listed_at(info, moment, service)) is None:
         return model
+    day = f"{when.day} {when:%B %Y}"
     first, *tiers = price_list.tiers_of(listed)
     return replace(
         model,
         prices=first.prices,
         tiers=tuple(tiers),
-        price_source=f"{seller.name}'s prices for {info.id} on {when.day} {when:%B %Y}, from {price_list.SOURCE}.",
+        price_source=f"{seller.name}'s prices for {info.id} on {day}, from {price_list.SOURCE}.",
         search_dollars=price_list.fee(listed, "web_searches"),
         request_dollars=price_list.fee(listed, "requests") or 0,
         listed_as=f"{seller.id}/{info.id}",
