@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ctxviz.chat import Call, Chat, Json, Message, ToolCall, Usage
-from ctxviz.files import limits
+from ctxviz.errors import InputError
+from ctxviz.files import json_text, limits
 from ctxviz.files.agent_calls import Billed, task_title, with_bills
 from ctxviz.files.app_logs import one_reply, split_injected
 from ctxviz.files.dialects import gemini
@@ -36,10 +37,15 @@ def bills(records: Iterable[Json]) -> list[Billed]:
             logs.append((Billed(NAME, name, title=title), {}))
         header, (log, calls) = as_dict(record.get("$set")) or record, logs[-1]
         log.title = as_text(header.get("summary")) or log.title
-        for message in (record, *dicts(header.get("messages"))):
+        for message in _written(record):
             if usage := _usage(message):
                 calls[usage.call] = Call(usage, "reply", seconds(message.get("timestamp")))
     return [replace(log, calls=list(calls.values())) for log, calls in logs]
+
+
+def _written(record: Json) -> list[Json]:
+    """A line may be a message, or hold the whole list."""
+    return [record, *dicts((as_dict(record.get("$set")) or record).get("messages"))]
 
 
 def _usage(message: Json) -> Usage | None:
@@ -57,6 +63,9 @@ def _usage(message: Json) -> Usage | None:
 
 def read(records: list[Json], reading: Reading) -> None:
     limits.check_count(len(records), limits.MAX_FILE_MESSAGES, "lines")
+    if not any(m.get("type") in ("user", "gemini") for r in records for m in _written(r)):
+        found = json_text.describe(records)
+        raise InputError(f"It begins like a Gemini CLI log, but has no messages. Found {found}.")
     sessions: list[list[Json]] = []
     for record in records:
         if not sessions or (matches(record) and record["sessionId"] != sessions[-1][0].get("sessionId")):

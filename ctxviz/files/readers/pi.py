@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ctxviz.chat import Call, Chat, Compaction, Json, Message, ToolCall, Usage
 from ctxviz.errors import InputError
-from ctxviz.files import limits
+from ctxviz.files import json_text, limits
 from ctxviz.files.agent_calls import Billed, once, with_bills
 from ctxviz.files.app_logs import keep_through, path_to, sealed_tokens
 from ctxviz.files.json_values import as_dict, as_id, as_json_text, as_text, dicts, first
@@ -69,6 +69,8 @@ def _usage(entry: Json) -> Usage | None:
 
 def read(records: list[Json], reading: Reading) -> None:
     limits.check_count(len(records), limits.MAX_FILE_MESSAGES, "lines")
+    if not any("message" in record for record in records):
+        raise InputError(f"It begins like a pi log, but has no messages. Found {json_text.describe(records)}.")
     starts = [at for at, record in enumerate(records) if not at or record.get("type") == "session"]
     for number, (start, stop) in enumerate(zip(starts, [*starts[1:], len(records)], strict=True), 1):
         with reading.attempt("chat", number):
