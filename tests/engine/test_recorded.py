@@ -32,7 +32,9 @@ def logs(draw):
             made = (ToolCall(f"c{len(messages)}", "read", "{}"),) * (step == "call")
             thought = draw(st.just("") | TEXT)
             messages.append(
-                Message("assistant", "Ok.", calls=made, reasoning=thought, usage=usage, clears=clears, **extra)
+                Message(
+                    "assistant", "Ok.", calls=made, reasoning=thought, usage=usage, clears=clears, **extra
+                )
             )
             messages += (Message("tool", draw(TEXT), call_id=call.id, **extra) for call in made)
             calls += (call.id for call in made)

@@ -41,7 +41,10 @@ def progress(uuid, parent, inner):
 
 
 def test_claude_code_counts_delegated_work_once_in_all_three_places():
-    first, last = line("s1", "s0", "assistant", "A", "d1", used(20)), line("s2", "s1", "assistant", "B", "d2", used(30))
+    first, last = (
+        line("s1", "s0", "assistant", "A", "d1", used(20)),
+        line("s2", "s1", "assistant", "B", "d2", used(30)),
+    )
     last["message"]["model"] = "claude-haiku-4-5"
     main = lines(
         line("q", None, "user", "Hello", sessionId="s"),
@@ -62,7 +65,9 @@ def test_claude_code_counts_delegated_work_once_in_all_three_places():
 
 
 def test_claude_code_marks_what_its_app_kept_cleared_and_sealed():
-    sealed = line("a", "q", "assistant", [{"type": "thinking", "signature": "x" * 720}, *call("x")], "m", used(9))
+    sealed = line(
+        "a", "q", "assistant", [{"type": "thinking", "signature": "x" * 720}, *call("x")], "m", used(9)
+    )
     sealed["message"]["stop_reason"] = None
     kept = {"preservedSegment": {"headUuid": "b"}}
     shown = {"attachment": {"type": "hook_additional_context"}, "rendered": [{"content": "It is frozen."}]}
@@ -70,7 +75,12 @@ def test_claude_code_marks_what_its_app_kept_cleared_and_sealed():
         line("q", None, "user", "Hello"),
         sealed,
         line("r", "a", "user", result("x")),
-        {"uuid": "c", "parentUuid": "r", "type": "system", "microcompactMetadata": {"compactedToolIds": ["x"]}},
+        {
+            "uuid": "c",
+            "parentUuid": "r",
+            "type": "system",
+            "microcompactMetadata": {"compactedToolIds": ["x"]},
+        },
         line("b", "c", "assistant", "Done.", "n", used(8)),
         {"uuid": "d", "logicalParentUuid": "b", "subtype": "compact_boundary", "compactMetadata": kept},
         line("e", "d", "user", "So far", isCompactSummary=True),
@@ -79,7 +89,11 @@ def test_claude_code_marks_what_its_app_kept_cleared_and_sealed():
     messages = load(log).chats[0].messages
     assert [m.unlogged_tokens for m in messages] == [0, 100, 0, 0, 8000, 0]
     assert [m.survives for m in messages] == [0, 0, 0, 1, 0, 0]
-    assert (messages[3].clears, messages[5].injected, messages[5].text) == (("x",), "context", "It is frozen.")
+    assert (messages[3].clears, messages[5].injected, messages[5].text) == (
+        ("x",),
+        "context",
+        "It is frozen.",
+    )
     assert [m.usage.output_is_floor for m in messages if m.usage] == [True, False]
     assert billed(log, log) == ([(8, 1), (9, 1)], 1)
 
@@ -109,7 +123,9 @@ def test_codex_response_records_add_only_what_no_count_repeats():
     def record(name, tokens):
         return {"type": "token_usage_record", "payload": {"response_id": name, "usage": used(tokens, 2)}}
 
-    tools = sent({"type": "additional_tools", "role": "developer", "tools": [{"type": "function", "name": "run"}]})
+    tools = sent(
+        {"type": "additional_tools", "role": "developer", "tools": [{"type": "function", "name": "run"}]}
+    )
     start = [meta("s"), tools, *map(sent, ITEMS), record("a", 10)]
     assert billed(lines(*start, bill(10), record("b", 30))) == ([(10, 2), (30, 2)], 0)
     [chat] = load(lines(*start)).chats

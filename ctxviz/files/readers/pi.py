@@ -70,7 +70,9 @@ def _usage(entry: Json) -> Usage | None:
 def read(records: list[Json], reading: Reading) -> None:
     limits.check_count(len(records), limits.MAX_FILE_MESSAGES, "lines")
     if not any("message" in record for record in records):
-        raise InputError(f"It begins like a pi log, but has no messages. Found {json_text.describe(records)}.")
+        raise InputError(
+            f"It begins like a pi log, but has no messages. Found {json_text.describe(records)}."
+        )
     starts = [at for at, record in enumerate(records) if not at or record.get("type") == "session"]
     for number, (start, stop) in enumerate(zip(starts, [*starts[1:], len(records)], strict=True), 1):
         with reading.attempt("chat", number):
