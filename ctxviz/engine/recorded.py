@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from ctxviz.chat import Chat, Logged, Message, prompt_end
+from ctxviz.chat import Chat, Logged, Message, ToolCall, prompt_end
 from ctxviz.engine.layout import Part, Run
 from ctxviz.engine.ledger import Ledger, Track, last_before, stub
 from ctxviz.engine.planner import Planner
@@ -27,6 +27,8 @@ SUMMARY_WORDS = re.compile(r"summar|recap|continued from a previous", re.IGNOREC
 
 _OPENING = 200  # characters in which a note says what it is
 _NUMBERED_LISTING = re.compile(r"\s*\d+→")
+_ESCAPED = {"n": "\n", "t": "\t", '"': '"', "\\": "\\"}
+_ESCAPE = re.compile(r'\\([nt"\\])')
 _SUMMED = ("system", "summary", "history", "results", "reasoning", "hidden")
 
 Pieces = list[Part | Run]
@@ -41,12 +43,19 @@ class _AgentLedger(Ledger):
 
     def _count(self, block: list[Message]) -> list[int]:
         weight = self._counter.agent_tool_weight
+        if weight != 1:
+            block = [replace(m, calls=tuple(map(_unescaped, m.calls))) if m.calls else m for m in block]
         return [
             round(tokens * weight)
             if m.calls or (m.role == "tool" and not _NUMBERED_LISTING.match(m.text))
             else tokens
             for m, tokens in zip(block, super()._count(block), strict=True)
         ]
+
+
+def _unescaped(call: ToolCall) -> ToolCall:
+    """Claude reads a file in a call's arguments as plain text, without JSON's escapes."""
+    return replace(call, arguments=_ESCAPE.sub(lambda found: _ESCAPED[found[1]], call.arguments))
 
 
 @dataclass(slots=True)

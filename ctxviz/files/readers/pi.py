@@ -135,11 +135,13 @@ def _read_entry(entry: Json, reading: Reading) -> Iterator[Message]:
         text = f"Ran `{as_text(given.get('command'))}`\n```\n{as_text(given.get('output'))}\n```"
         yield Message("system", text, injected="context")
     elif role == "assistant":
-        usage = _usage(entry)
-        if not usage and "usage" in given and given.get("stopReason") in ("aborted", "error"):
+        usage, ended_early = _usage(entry), given.get("stopReason") in ("aborted", "error")
+        if ended_early and not usage and "usage" in given:
             reading.skip("request", "that ended early with nothing billed")
         else:
-            yield replace(_reply(given), usage=usage)
+            reply = replace(_reply(given), usage=usage)
+            # The calls of a reply that ended early were never run, and are not sent again.
+            yield replace(reply, calls=()) if ended_early else reply
     elif kind != "session":
         reading.skip("line", "of the app's own bookkeeping")
 
