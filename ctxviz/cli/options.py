@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ctxviz.chat import plural
 from ctxviz.errors import InputError
-from ctxviz.files import ListedChat, Loaded
+from ctxviz.files import MAX_BYTES, ListedChat, Loaded
 from ctxviz.providers import catalog
 from ctxviz.providers.models import ESTIMATE, TOKENIZERS
 from ctxviz.scenario import Scenario, saved
@@ -17,7 +17,7 @@ DEFAULT_WINDOW = 8000
 
 
 def add_chat_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a chat file in any format that ctxviz reads")
+    parser.add_argument("file", metavar="FILE", help="a chat file in any format, or - for standard input")
     parser.add_argument(
         "--window", type=int, metavar="N", help=f"in tokens (default: the model's, or else {DEFAULT_WINDOW})"
     )
@@ -32,7 +32,7 @@ def add_chat_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def open_scenario(arguments: argparse.Namespace) -> tuple[Scenario, Loaded]:
-    loaded = saved.read(Path(arguments.file))
+    loaded = saved.read(source(arguments.file))
     if isinstance(loaded, Scenario):
         loaded = _chat_of(loaded)
     if not 1 <= arguments.chat <= len(loaded.chats):
@@ -43,6 +43,11 @@ def open_scenario(arguments: argparse.Namespace) -> tuple[Scenario, Loaded]:
     chat = loaded.chats[arguments.chat - 1]
     model, window = _model_and_window(arguments.model, chat.model, arguments.window)
     return Scenario(chat=chat, window=window, reserve=arguments.reserve, model=model), loaded
+
+
+def source(name: str) -> bytes | Path:
+    """What a FILE argument stands for: a path, or for - all of standard input."""
+    return sys.stdin.buffer.read(MAX_BYTES + 1) if name == "-" else Path(name)
 
 
 def warn(notice: str) -> None:

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 from ctxviz.chat import Chat, Json, Message, excerpt
 from ctxviz.errors import InputError
 from ctxviz.files import limits, message_lists
+from ctxviz.files.answers import exchange_of, is_refused
 from ctxviz.files.dialects import converse, gemini, langchain
 from ctxviz.files.exchanges import Exchange, join_runs
 from ctxviz.files.json_values import as_dict, as_id, as_json_text, as_list, as_text, decoded, dicts, first
 from ctxviz.files.loaded import Reading
-from ctxviz.files.times import TIME_KEYS, oldest_first, seconds
+from ctxviz.files.times import oldest_first
 from ctxviz.providers.openai.wire import from_openai
 from ctxviz.providers.table import provider_of
-from ctxviz.providers.usage import usage_of
 
 _LIST_KEYS = (
     *("messages", "contents", "input", "conversations", "conversation", "history", "chat_history"),
@@ -65,8 +65,10 @@ def read_bodies(records: list[Json], reading: Reading) -> None:
             chat = replace(chat, title=title, model=chat.model or _wrappers_model(record, found.path))
             if found.path[-1] in ("input", "contents") and _NOT_A_CHAT.search(chat.model):
                 raise InputError(f"It is a call to {excerpt(chat.model)}, which is not a chat model.")
-            entries.append(_Entry(number, record, name, found, _exchange(record, chat, reading)))
-    entries = _without_prefill(entries, reading)
+            follows = as_text(found.body.get("previous_response_id"))
+            exchange = replace(exchange_of(record, chat, reading), follows=follows)
+            entries.append(_Entry(number, record, name, found, exchange))
+    entries = _without_prefill(_without_refused(entries, reading), reading)
     if log := _as_log(entries, reading):
         name = next((entry.name for entry in log if entry.name != message_lists.OPENAI), message_lists.OPENAI)
         exchanges = list(map(_with_body, log))
@@ -106,6 +108,16 @@ def _reply_at_end(entry: _Entry) -> Message | None:
     return messages[-1] if messages and messages[-1].role == "assistant" else None
 
 
+def _without_refused(entries: list[_Entry], reading: Reading) -> list[_Entry]:
+    """With nothing else in the file they stay, since their size may be why they were refused."""
+    answered = [e for e in entries if _reply_at_end(e) or not is_refused(e.record, e.exchange)]
+    if entries and not answered:
+        reading.note("Every request in the file was refused, so none was billed.")
+        return [entry._replace(exchange=replace(entry.exchange, reply=())) for entry in entries]
+    reading.skip("request", "that failed, with nothing billed", len(entries) - len(answered))
+    return answered
+
+
 def _without_prefill(entries: list[_Entry], reading: Reading) -> list[_Entry]:
     """Requests that all end with the same unfinished reply were starting it for the model."""
     started = [(e, reply) for e in entries if e.exchange.sent.model and (reply := _reply_at_end(e))]
@@ -114,7 +126,7 @@ def _without_prefill(entries: list[_Entry], reading: Reading) -> list[_Entry]:
         return entries
     reading.note(f"Requests end with the assistant's “{excerpt(text, 30)}”, which was read as a prefill.")
     asked = {
-        e.number: _exchange(
+        e.number: exchange_of(
             e.record, replace(e.exchange.sent, messages=e.exchange.sent.messages[:-1]), reading
         )
         for e, _ in started
@@ -179,31 +191,3 @@ def _chat(found: _Found, reading: Reading) -> tuple[str, Chat]:
     facts = body.get("facts") or ""
     facts = "\n".join(map(as_json_text, facts if isinstance(facts, list) else [facts]))
     return name, Chat(tuple(messages), facts=facts, tools=tools, model=model)
-
-
-def _exchange(record: Json, chat: Chat, reading: Reading) -> Exchange:
-    given = first(record, "response", "response_body", "responseBody", "completion")
-    given = decoded(given or as_dict(record.get("output")).get("outputBodyJson") or record)  # Bedrock's
-    response = as_dict(decoded(as_dict(given).get("body"))) or as_dict(given)
-    answers = dicts(first(response, "choices", "candidates"))
-    if answers:
-        items = [first(answers[0], "message", "content")]
-    elif message := as_dict(response.get("output")).get("message"):  # Bedrock's Converse
-        items = [message]
-    elif isinstance(given, str):
-        items = [{"role": "assistant", "content": given}]
-    else:
-        items = as_list(first(response, "output", "preferred_output") or given) or [response]
-    answered = not chat.messages or chat.messages[-1].role == "assistant"
-    reply: list[Message] = []
-    if not answered and items[0] is not record and message_lists.is_list(items):
-        reply = message_lists.read_list(items, reading)[1]
-    time = (
-        first(record, *TIME_KEYS)
-        or first(as_dict(record.get("request")), *TIME_KEYS)
-        or first(response, *TIME_KEYS)
-    )
-    usage = usage_of(first(response, "usage", "usageMetadata", "usage_metadata") or record.get("usage"))
-    return Exchange(
-        chat, tuple(reply) if reply and reply[0].role == "assistant" else (), seconds(time), usage
-    )

@@ -24,7 +24,9 @@ class Exchange:
     time: float | None = None
     usage: Usage | None = None
     other_calls: tuple[Call, ...] = ()  # billed along with it, such as the provider's own compaction
-    logged: Logged | None = None  # its body, where the file has all that was sent
+    logged: Logged | None = None
+    id: str = ""  # of its response
+    follows: str = ""  # the id of a response whose history the provider kept, so that the body lacks it
 
     @property
     def billed(self) -> Usage | None:
@@ -84,7 +86,7 @@ class _Run:
         last = self.asked[-1].answered = self.asked[-1].take(None)
         opening = _instructions(last.sent)
         answer = (_billed(last.reply[0], last), *last.reply[1:]) if last.reply else ()
-        if not answer and last.usage and self.history and self.history[-1].role != "assistant":
+        if not answer and last.usage and not (self.history and self.history[-1].role == "assistant"):
             answer = (_billed(Message("assistant"), last),)  # the log has its bill, but not its words
         messages = (*opening, *self.history, *answer)
         ends = _after_tidying(messages, [len(opening) + asked.end for asked in self.asked])
@@ -93,7 +95,7 @@ class _Run:
         for asked, end in zip(self.asked, ends, strict=True):
             for each in (*asked.exchanges, *filter(None, [asked.answered])):
                 is_placed = each is asked.answered and (each is not last or bool(answer) or not each.usage)
-                if each.logged:
+                if each.logged and not each.follows:
                     requests.append(replace(each.logged, end=end if is_placed else None))
                 if each.billed and not is_placed:
                     calls.append(Call(each.billed, "retried", each.time))
@@ -121,9 +123,19 @@ def join_runs(exchanges: Iterable[Exchange]) -> list[Chat]:
     runs: list[_Run] = []
     by_history: dict[int, _Asked] = {}
     by_last_message: dict[int, _Run] = {}
+    by_response: dict[str, _Run] = {}
     by_last_answer: dict[int, deque[_Run]] = defaultdict(lambda: deque(maxlen=_OPEN_QUESTIONS))
     for exchange in exchanges:
         history = list(exchange.sent.messages[len(_instructions(exchange.sent)) :])
+        if exchange.follows:
+            run = by_response.get(exchange.follows)
+            if run and run.latest.id == exchange.follows:
+                history[:0] = run.latest.reply or [Message("assistant")]
+            else:
+                runs.append(run := _Run())
+            run.extend(exchange, history)
+            by_response[exchange.id] = run
+            continue
         marks = [_mark(message) for message in history]
         prefixes = list(accumulate(marks, lambda before, mark: hash((before, mark))))
         run, repeated = _grown(history, prefixes, by_history, runs)
@@ -139,6 +151,7 @@ def join_runs(exchanges: Iterable[Exchange]) -> list[Chat]:
         else:
             runs.append(run := _Run())
             run.extend(exchange, history)
+        by_response[exchange.id] = run
         if marks:
             by_history[prefixes[-1]], by_last_message[marks[-1]] = run.asked[-1], run
             start = _question_start(history)

@@ -11,6 +11,7 @@ from ctxviz.files.agent_bills import codex as codex_calls
 from ctxviz.files.agent_calls import Billed
 from ctxviz.files.loaded import Reading
 from ctxviz.files.readers import (
+    aider,
     chatgpt,
     claude_code,
     claude_export,
@@ -18,12 +19,17 @@ from ctxviz.files.readers import (
     csv_table,
     gemini_cli,
     json_rows,
+    librechat,
+    open_webui,
     otel,
     pi,
     request_bodies,
+    slack,
+    streamed,
     swe_agent,
     tau_bench,
     transcript,
+    whatsapp,
 )
 
 
@@ -47,6 +53,8 @@ class JsonFormat:
     suffixes: tuple[str, ...] = (".json", ".jsonl", ".ndjson")  # of the files to unpack from a ZIP
     export: str = ""  # for an app's export, the name on its chats: other chats in its ZIP are uploads
     billing: Billing | None = None
+    # Where each record is a whole chat: `read`, taking them one at a time, so that a large file is streamed.
+    read_each: Callable[[Iterable[Json], Reading], None] | None = None
 
 
 @dataclass(frozen=True)
@@ -60,8 +68,17 @@ class TextFormat:
 
 # The first row that knows a file reads it, so a particular format goes above a general one.
 FORMATS: list[JsonFormat | TextFormat] = [
-    JsonFormat("ChatGPT exports", chatgpt.matches, chatgpt.read, export=chatgpt.NAME),
-    JsonFormat("Claude exports", claude_export.matches, claude_export.read, export=claude_export.NAME),
+    JsonFormat("ChatGPT exports", chatgpt.matches, chatgpt.read, export=chatgpt.NAME, read_each=chatgpt.read),
+    JsonFormat(
+        "Claude exports",
+        claude_export.matches,
+        claude_export.read,
+        export=claude_export.NAME,
+        read_each=claude_export.read,
+    ),
+    JsonFormat("Open WebUI exports", open_webui.matches, open_webui.read, read_each=open_webui.read),
+    JsonFormat("LibreChat exports", librechat.matches, librechat.read),
+    JsonFormat("Slack exports", slack.matches, slack.read),
     JsonFormat("Claude Code logs", claude_code.matches, claude_code.read, billing=claude_code_calls),
     JsonFormat("Codex logs", codex.matches, codex.read, billing=codex_calls),
     JsonFormat("pi logs", pi.matches, pi.read, billing=pi),
@@ -70,12 +87,16 @@ FORMATS: list[JsonFormat | TextFormat] = [
     JsonFormat("tau-bench results", tau_bench.matches, tau_bench.read),
     JsonFormat("OpenTelemetry spans", otel.matches, otel.read),
     JsonFormat("OpenAI, Anthropic and Gemini requests", request_bodies.matches, request_bodies.read),
+    JsonFormat("streamed responses", streamed.matches, streamed.read),
     JsonFormat(
         "message lists (LangChain and ShareGPT too)",
         json_rows.matches,
         json_rows.read,
         sample=message_lists.SAMPLE,
     ),
+    TextFormat("streamed responses", streamed.read_text),
+    TextFormat("Aider histories", aider.read),
+    TextFormat("WhatsApp chats", whatsapp.read),
     TextFormat("a CSV with role and content columns", csv_table.read, suffixes=(".csv", ".tsv")),
     TextFormat("transcripts with lines such as “User: Hello”", transcript.read),
 ]
@@ -90,5 +111,5 @@ def text_formats() -> list[TextFormat]:
 
 
 def what_is_read() -> str:
-    *others, last = (each.description for each in FORMATS)
+    *others, last = dict.fromkeys(each.description for each in FORMATS)
     return f"ctxviz reads {', '.join(others)}, and {last}."

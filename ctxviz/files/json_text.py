@@ -37,6 +37,7 @@ def parse(text: str, reading: Reading) -> list[Any]:
                 raise
             return _parse_lines(text, reading)
         documents.append(document)
+        reading.progress(position / len(text) / 2)
         limits.check_count(len(documents), limits.MAX_LINES, "lines")
     return documents
 
@@ -89,6 +90,7 @@ def _parse_lines(text: str, reading: Reading) -> list[Any]:
     lines = text.rstrip().split("\n")
     documents = []
     for number, line in enumerate(lines, 1):
+        reading.progress(number / len(lines) / 2)
         if found := _NEXT_VALUE.search(line):
             try:
                 documents.append(_decode(line, found.start(), number)[0])

@@ -14,6 +14,10 @@ MAX_CHAT_MESSAGES = 200_000
 MAX_FILE_MESSAGES = 2_000_000
 MAX_CHATS = 200_000
 
+# What reading takes in memory, at most.
+BYTES_A_CHARACTER = 7
+_BYTES_A_MARK = {",": 30, "[": 70, "{": 100, "\n": 100}
+
 TOO_DEEP = f"The JSON is nested more than {MAX_NESTING} levels deep, which is the limit. Flatten it."
 
 
@@ -30,6 +34,11 @@ def check_bytes(size: int, limit: int, what: str = "The file") -> None:
     if size > limit:
         shown = f"{limit / 1e6:g} MB" if limit >= 1e6 else f"{limit:,} bytes"
         raise TooLarge(f"{what} is over the limit of {shown}. Open only the part with the chats you need.")
+
+
+def memory_for(text: str) -> int:
+    """The bytes that reading it may take. Many tiny values or lines take far more than their text."""
+    return BYTES_A_CHARACTER * len(text) + sum(text.count(mark) * n for mark, n in _BYTES_A_MARK.items())
 
 
 def check_chat_length(messages: int) -> None:

@@ -2,20 +2,39 @@
 
 import os
 import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
-from ctxviz.chat import Json, clean, excerpt
+from ctxviz.chat import Chat, Json, clean, excerpt
 from ctxviz.errors import InputError
-from ctxviz.files import bodies, formats, json_text, limits, message_lists, unpacking
+from ctxviz.files import (
+    archives,
+    bodies,
+    formats,
+    json_text,
+    limits,
+    long_lists,
+    message_lists,
+    unpacking,
+    unread,
+)
 from ctxviz.files.loaded import Loaded, Reading
 from ctxviz.files.readers.csv_table import header_of
 
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _WRAPPER_DEPTH = 3
+_HEAD_CHARACTERS = 1_000_000  # where a scenario's mark is looked for
+_OBJECT = re.compile(r"\s*+\{")
+_MARKED = re.compile(r'[{,]\s*+"ctxviz_scenario"\s*+:')
 
 
 class _NotAChat(InputError):
     """Readable, but in no known format. In a ZIP such a file is passed over."""
+
+    def __init__(self, found: str, advice: str) -> None:
+        super().__init__(f"{found} {advice}")
+        self.found = found
 
 
 def load(source: bytes | str | os.PathLike[str], *, max_bytes: int = limits.MAX_BYTES) -> Loaded:
@@ -24,27 +43,86 @@ def load(source: bytes | str | os.PathLike[str], *, max_bytes: int = limits.MAX_
 
 
 def read_chats(unpacked: unpacking.Unpacked) -> Loaded:
-    reading = unpacked.reading
-    if unpacked.members is None:
-        _read_text(unpacked.text, reading)
-        return reading.finish()
-    for name, content in unpacked.members:
-        try:
-            _read_text(unpacking.unfenced(unpacking.decode(content, reading)), reading)
-        except _NotAChat:
-            reading.skip(*unpacking.OTHER_FILES)
-        except limits.TooLarge:
-            raise
-        except InputError as error:
-            reading.fail(excerpt(clean(name), 100), str(error))
-    reading.prefer({each.export for each in formats.json_formats() if each.export})
+    _read_unpacked(unpacked)
+    return unpacked.reading.finish()
+
+
+def read_several(files: Sequence[tuple[str, bytes]], reading: Reading) -> Loaded:
+    """Files by name and content, read as if they were one. A bad one is named, and the others open."""
+    for at in _in_turn([len(data) for _, data in files], reading):
+        name, data = files[at]
+        with _failure_named(name, reading):
+            _refuse_scenario((unpacked := unpacking.unpack(data, reading=reading)).text)
+            _read_unpacked(unpacked)
     return reading.finish()
 
 
+def is_scenario(text: str) -> bool:
+    return bool(_OBJECT.match(text) and _MARKED.search(text, 0, _HEAD_CHARACTERS))
+
+
+def _refuse_scenario(text: str) -> None:
+    if is_scenario(text):
+        raise InputError("It is a saved scenario. Open it by itself, and not in a ZIP.")
+
+
+def _read_unpacked(unpacked: unpacking.Unpacked) -> None:
+    reading, files = unpacked.reading, unpacked.files
+    if not files:
+        _read_text(unpacked.text, reading)
+        return
+    start, logged = len(reading.chats), len(reading.log)
+    for at in _in_turn([file.size for file in files], reading):
+        with _failure_named(files[at].name, reading):
+            try:
+                _read_file(files[at], reading)
+            except _NotAChat:
+                if len(files) == 1:
+                    raise
+                reading.skip(*archives.OTHER_FILES)
+    reading.prefer({each.export for each in formats.json_formats() if each.export}, start, logged)
+
+
+def _in_turn(sizes: list[int], reading: Reading) -> Iterator[int]:
+    """The place of each file, whose share of the progress goes by its size."""
+    start, scale = reading.stretch[0], reading.stretch[1] / (sum(sizes) or 1)
+    for at, size in enumerate(sizes):
+        reading.stretch = (start, size * scale)
+        yield at
+        start += size * scale
+
+
+@contextmanager
+def _failure_named(name: str, reading: Reading) -> Iterator[None]:
+    reading.progress()
+    try:
+        yield
+    except limits.TooLarge:
+        raise
+    except InputError as error:
+        cause = error.found if isinstance(error, _NotAChat) and reading.chats else str(error)
+        reading.fail(excerpt(clean(name), 100), cause)
+
+
+def _read_file(file: archives.Packed, reading: Reading) -> None:
+    if format := long_lists.format_of(file, reading):
+        long_lists.read(file, format, reading)
+    else:
+        _refuse_scenario(text := unpacking.text_of(file, reading))
+        _read_text(text, reading)
+
+
 def _read_text(text: str, reading: Reading) -> None:
+    before = len(reading.chats)
+    _read_by_format(text, reading)
+    if notice := unread.notice(text, [chat for chat in reading.chats[before:] if isinstance(chat, Chat)]):
+        reading.note(notice)
+
+
+def _read_by_format(text: str, reading: Reading) -> None:
     if not text or text.isspace():
         raise _NotAChat(
-            "There is nothing to read: it is empty. Open a file, or paste text, that holds a chat."
+            "There is nothing to read: it is empty.", "Open a file, or paste text, that holds a chat."
         )
     if json_text.looks_like_json(text):
         try:
@@ -62,7 +140,7 @@ def _read_text(text: str, reading: Reading) -> None:
             found = f"a table with the columns {header}"
         else:
             found = f"text with no speakers (“{excerpt(text.lstrip(), 40)}”)"
-    raise _NotAChat(f"Found {found}. {formats.what_is_read()}")
+    raise _NotAChat(f"Found {found}.", formats.what_is_read())
 
 
 def _read_json(values: list[Any], reading: Reading, depth: int = 0) -> bool:

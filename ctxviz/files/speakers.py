@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ctxviz.chat import Role, excerpt
 from ctxviz.errors import InputError
@@ -66,6 +66,15 @@ def assign_roles(labels: Iterable[str], reading: Reading) -> dict[str, Role]:
     said = [f"“{excerpt(names[name], 30)}” as the {role}" for name, role in list(guesses.items())[:4]]
     reading.note(f"Read {' and '.join(said)}. If that is wrong, label them User and Assistant.")
     return roles | {label: guesses[plain(label)] for label in distinct if label not in roles}
+
+
+def check_speakers(labels: Sequence[str]) -> None:
+    """A column that says the same on every row, and names no role, is not the speaker's."""
+    if len(labels) > 2 and len(set(labels)) == 1 and not role_of(labels[0]):
+        raise InputError(
+            f"Every row has “{excerpt(labels[0], 30)}” where the speaker was expected. "
+            "Give each a “role” of user or assistant."
+        )
 
 
 def unclear(names: Iterable[str]) -> InputError:

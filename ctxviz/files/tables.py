@@ -11,7 +11,7 @@ from ctxviz.errors import InputError
 from ctxviz.files import limits
 from ctxviz.files.json_values import join
 from ctxviz.files.loaded import Reading
-from ctxviz.files.speakers import assign_roles, role_of
+from ctxviz.files.speakers import assign_roles, check_speakers, role_of
 from ctxviz.files.times import oldest_first, written_times
 
 # In each list the likeliest name comes first. Names are compared without case, spaces or punctuation.
@@ -134,6 +134,7 @@ def _from_speakers(
     for row, _ in said:
         if not _cell(row, columns.speaker):
             raise InputError(f"Row {row[0]:,} has a text but no speaker. Fill in who said it.")
+    check_speakers([_cell(row, columns.speaker) for row, _ in said])
     roles = assign_roles((_cell(row, columns.speaker) for row, _ in said), reading)
     for row, time in said:
         yield Message(roles[_cell(row, columns.speaker)], _cell(row, columns.text), time=time)

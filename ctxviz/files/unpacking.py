@@ -1,28 +1,19 @@
-"""From a path, bytes or pasted text to plain text: unzip in memory, decode, and take off a Markdown fence."""
+"""From a path, bytes or pasted text to plain text: unpack it, decode it, and take off a Markdown fence."""
 
-import gzip
-import io
 import math
 import os
 import re
-import zipfile
-import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import charset_normalizer
 
 from ctxviz.chat import clean, excerpt
 from ctxviz.errors import InputError
-from ctxviz.files import formats, limits
+from ctxviz.files import archives, limits, long_lists
+from ctxviz.files.archives import Packed
 from ctxviz.files.loaded import Reading
 
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, OverflowError)
-_UNPACKED = "Unpacked, the file"
-OTHER_FILES = ("other file", "in the ZIP, such as pictures and account details")
-_STEP = 1 << 20
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _MOST_CHAOS = 0.2  # the library's own default
 _HIGH_BYTES = bytes(range(128, 256))
@@ -43,28 +34,40 @@ _TICKED_OBJECT = re.compile(r'\s*+`++(?:json)?\s*+(?=\{\s*+")')
 
 @dataclass(frozen=True)
 class Unpacked:
-    """One text, or a ZIP whose files are yet to be taken out one at a time."""
+    """One text, or else files that are yet to be taken out: those of a ZIP, or one large export."""
 
+    reading: Reading  # with the notices so far
     text: str = ""
-    members: Iterator[tuple[str, bytes]] | None = None
-    reading: Reading = field(default_factory=Reading)  # with the notices so far
+    files: tuple[Packed, ...] = ()
 
 
-def unpack(source: bytes | str | os.PathLike[str], max_bytes: int = limits.MAX_BYTES) -> Unpacked:
+def unpack(
+    source: bytes | str | os.PathLike[str], max_bytes: int = limits.MAX_BYTES, reading: Reading | None = None
+) -> Unpacked:
     """A file, given its content as bytes or its path."""
-    reading = Reading()
+    reading = reading or Reading()
     data = source if isinstance(source, bytes) else _read_file(Path(source), max_bytes)
     limits.check_bytes(len(data), max_bytes)
-    if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        return Unpacked(members=_members(data, max_bytes, reading), reading=reading)
-    if data.startswith(b"\x1f\x8b"):
-        data = _gunzip(data, max_bytes)
-    return Unpacked(unfenced(decode(data, reading)), reading=reading)
+    if archives.is_zip(data):
+        return Unpacked(reading, files=tuple(archives.members(data, max_bytes, reading)))
+    file = archives.single("the file", data, max_bytes)
+    if long_lists.format_of(file, reading):
+        return Unpacked(reading, files=(file,))
+    return Unpacked(reading, text_of(file, reading))
 
 
-def unpack_pasted(text: str) -> Unpacked:
+def unpack_pasted(text: str, reading: Reading | None = None) -> Unpacked:
+    reading = reading or Reading()
     limits.check_bytes(len(text), limits.MAX_BYTES, "The text")
-    return Unpacked(unfenced(clean(text)))
+    reading.need_for(text)
+    return Unpacked(reading, unfenced(clean(text)))
+
+
+def text_of(file: Packed, reading: Reading) -> str:
+    reading.need(limits.BYTES_A_CHARACTER * file.size)
+    text = unfenced(decode(file.content(), reading))
+    reading.need_for(text)
+    return text
 
 
 def unfenced(text: str) -> str:
@@ -92,63 +95,6 @@ def _read_file(path: Path, max_bytes: int) -> bytes:
     except OSError as error:
         raise InputError(
             f"Cannot open {excerpt(str(path), 200)}: {error.strerror}. Give the path of a file."
-        ) from None
-
-
-def _gunzip(data: bytes, max_bytes: int) -> bytes:
-    with _unpacking():
-        # Measure first, so that a refusal holds nothing in memory.
-        with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
-            while stream.read(_STEP):
-                limits.check_bytes(stream.tell(), max_bytes, _UNPACKED)
-        return gzip.decompress(data)
-
-
-def _members(data: bytes, max_bytes: int, reading: Reading) -> Iterator[tuple[str, bytes]]:
-    """The name and content of each file in a ZIP that may hold chats. Pictures and the like stay packed."""
-    limits.check_count(data.count(b"PK\x01\x02"), limits.MAX_ARCHIVE_FILES, "files in it")
-    with _unpacking():
-        archive = zipfile.ZipFile(io.BytesIO(data))
-    files = [
-        file
-        for file in archive.infolist()
-        if not file.filename.endswith("/") and "__MACOSX/" not in file.filename
-    ]
-    if any(file.filename == "[Content_Types].xml" for file in files):
-        raise InputError("This is an Excel or Word file. Save it as CSV or as plain text, and open that.")
-    chosen = _named(files, formats.json_formats()) or _named(files, formats.text_formats())
-    if not chosen:
-        raise InputError(
-            "The ZIP holds no JSON, CSV or text file. If it holds more ZIPs, open those one by one."
-        )
-    limits.check_bytes(sum(file.file_size for file in chosen), max_bytes, _UNPACKED)
-    reading.skip(*OTHER_FILES, len(files) - len(chosen))
-    for file in sorted(
-        chosen, key=lambda file: (file.filename.count("/"), len(file.filename), file.filename)
-    ):
-        if file.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise InputError("The ZIP uses an unusual compression. Unpack it, and open the file inside.")
-        with _unpacking(), archive.open(file) as stream:
-            content = stream.read(file.file_size)  # no further, even if the stated size is false
-        yield file.filename, content
-
-
-def _named(
-    files: list[zipfile.ZipInfo], wanted: Sequence[formats.JsonFormat | formats.TextFormat]
-) -> list[zipfile.ZipInfo]:
-    endings = tuple(suffix for each in wanted for suffix in each.suffixes)
-    return [file for file in files if file.filename.lower().endswith(endings)]
-
-
-@contextmanager
-def _unpacking() -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except _DAMAGE:
-        raise InputError(
-            "The archive is damaged or has a password. Download it again, or open the file inside it."
         ) from None
 
 

@@ -7,19 +7,17 @@ from ctxviz.chat import Chat
 from ctxviz.engine.request import MAX_WINDOW, round_window
 from ctxviz.errors import InputError
 from ctxviz.files import Loaded
-from ctxviz.files.opening import read_chats
+from ctxviz.files.loaded import Reading, Watcher
+from ctxviz.files.opening import is_scenario, read_chats
 from ctxviz.files.unpacking import unpack, unpack_pasted
 from ctxviz.policy import Policy
 from ctxviz.providers import catalog
 from ctxviz.providers.models import ESTIMATE
 from ctxviz.scenario import codec
-from ctxviz.scenario.value import MARK, Scenario
+from ctxviz.scenario.value import Scenario
 
-_HEAD_CHARACTERS = 1_000_000  # where the mark is looked for
 _HISTORY_SHARE = 0.5
 _USUAL_WINDOW = 200_000
-_OBJECT = re.compile(r"\s*+\{")
-_MARKED = re.compile(rf'[{{,]\s*+"{MARK}"\s*+:')
 
 
 def file_name(scenario: Scenario) -> str:
@@ -27,11 +25,11 @@ def file_name(scenario: Scenario) -> str:
     return f"{'-'.join(words) or 'chat'}.ctxviz.json"
 
 
-def read(given: bytes | Path | str) -> Scenario | Loaded:
+def read(given: bytes | Path | str, watcher: Watcher | None = None) -> Scenario | Loaded:
     """The saved scenario, or else the chats, in a file's content, a file at a path, or pasted text."""
-    unpacked = unpack_pasted(given) if isinstance(given, str) else unpack(given)
-    text = unpacked.text
-    if not _OBJECT.match(text) or not _MARKED.search(text, 0, _HEAD_CHARACTERS):
+    reading = Reading(watcher=watcher, shelves=True)
+    unpacked = unpack_pasted(given, reading) if isinstance(given, str) else unpack(given, reading=reading)
+    if not is_scenario(text := unpacked.text):
         return read_chats(unpacked)
     if unpacked.reading.notes:  # the encoding was a guess, and one wrong letter would lose stored answers
         raise InputError("This scenario is cut off, or is not in UTF-8. Save it again, as UTF-8.")

@@ -6,7 +6,7 @@ from ctxviz.chat import Json, Message, ToolCall
 from ctxviz.files import tables
 from ctxviz.files.json_values import as_dict, as_id, as_json_text, as_text, decoded, dicts, first, join
 from ctxviz.files.loaded import Reading
-from ctxviz.files.speakers import assign_roles, plain
+from ctxviz.files.speakers import assign_roles, check_speakers, plain
 from ctxviz.files.times import seconds
 
 NAME = "ShareGPT"
@@ -19,6 +19,7 @@ def matches(item: Json) -> bool:
 
 def read_messages(items: list[Json], reading: Reading) -> Iterator[Message]:
     said = [entry for item in items for entry in _said(item, reading)]
+    check_speakers([speaker for speaker, _, _ in said])
     roles = assign_roles((speaker for speaker, _, _ in said if plain(speaker) not in _CALLERS), reading)
     for speaker, text, time in said:
         if speaker not in roles:

@@ -1,7 +1,7 @@
 """ChatGPT's export: each chat is a tree of messages, and `current_node` ends the live branch."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
@@ -29,7 +29,7 @@ def matches(record: Json) -> bool:
     )
 
 
-def read(records: list[Json], reading: Reading) -> None:
+def read(records: Iterable[Json], reading: Reading) -> None:
     for number, record in enumerate(records, 1):
         title = as_text(record.get("title"))
         with reading.attempt("chat", number, title):

@@ -1,20 +1,21 @@
 """Claude's export. One assistant entry holds a whole stretch of text, tool calls and their results."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby
 
 from ctxviz.chat import Chat, Json, Message, ToolCall
 from ctxviz.errors import InputError
 from ctxviz.files import limits
-from ctxviz.files.app_logs import one_reply, path_to
+from ctxviz.files.app_logs import path_to
 from ctxviz.files.attachments import attachment
 from ctxviz.files.json_values import as_dict, as_json_text, as_text, dicts, first, join
 from ctxviz.files.loaded import Reading
 from ctxviz.files.speakers import assign_roles
 from ctxviz.files.times import seconds
+from ctxviz.files.tool_turns import replies_and_results
 
 NAME = "Claude export"
+_INJECTED = "injected_prompt_block"  # memory, the date and the like
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 
 
@@ -24,7 +25,7 @@ def matches(record: Json) -> bool:
     )
 
 
-def read(records: list[Json], reading: Reading) -> None:
+def read(records: Iterable[Json], reading: Reading) -> None:
     for number, record in enumerate(records, 1):
         title = as_text(record.get("name"))
         with reading.attempt("chat", number, title):
@@ -58,6 +59,10 @@ def _live_branch(record: Json, reading: Reading) -> list[Json]:
 def _messages(entry: Json, is_user: bool) -> Iterator[Message]:
     time = seconds(entry.get("created_at"))
     blocks = dicts(entry.get("content"))
+    for block in blocks:
+        if block.get("type") == _INJECTED:
+            yield Message("system", as_text(block.get("prompt")), injected="context", time=time)
+    blocks = [block for block in blocks if block.get("type") != _INJECTED]
     if not any(block.get("text") or block.get("type") != "text" for block in blocks):
         blocks = [{"type": "text", "text": first(entry, "text", "content")}]
     uploads = dicts(entry.get("attachments"))
@@ -75,11 +80,8 @@ def _messages(entry: Json, is_user: bool) -> Iterator[Message]:
         text = join(*(as_text(block.get("text")) for block in blocks))
         yield Message("user", text, attachments=tuple(map(attachment, files)), time=time)
         return
-    pieces = [(_piece(block), seconds(block.get("start_timestamp"))) for block in blocks]
-    timed = (replace(piece, time=start or time) for piece, start in pieces)
-    for role, group in groupby(timed, key=lambda piece: piece.role):
-        run = list(group)
-        yield from run if role == "tool" else [one_reply(run)]
+    pieces = (replace(_piece(block), time=seconds(block.get("start_timestamp"))) for block in blocks)
+    yield from replies_and_results(pieces, time)
 
 
 def _piece(block: Json) -> Message:

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from ctxviz.chat import Chat, Json, Message, Usage
+from ctxviz.chat import Chat, Json, Message
 from ctxviz.errors import InputError
 from ctxviz.files import message_lists
 from ctxviz.files.exchanges import Exchange, join_runs
 from ctxviz.files.json_values import as_dict, as_json_text, as_list, as_text, decoded, dicts, first
 from ctxviz.files.loaded import Reading
 from ctxviz.files.times import TIME_KEYS, seconds
-from ctxviz.providers.usage import tokens
+from ctxviz.providers.usage import span_usage
 
 NAME = "OpenTelemetry spans"
 _PREFIXES = ("gen_ai.", "llm.input_messages", "llm.output_messages", "openinference.")
@@ -114,7 +114,7 @@ def _exchange(span: _Span, reading: Reading) -> Exchange:
     ]
     model = as_text(first(found, "gen_ai.request.model", "gen_ai.response.model", "llm.model_name"))
     chat = Chat(tuple(sent), tools=message_lists.read_tools(tools, reading), model=model)
-    return Exchange(chat, tuple(_read(answers, reading)), span.time, _usage(found))
+    return Exchange(chat, tuple(_read(answers, reading)), span.time, span_usage(found, model))
 
 
 def _read(items: list[Json], reading: Reading) -> list[Message]:
@@ -192,24 +192,6 @@ def _content(value: Any) -> Any:
     ):
         return blocks
     return as_json_text(value)
-
-
-def _usage(found: Json) -> Usage | None:
-    bill = {
-        key.removeprefix("gen_ai.usage.").removeprefix("llm.token_count."): value
-        for key, value in found.items()
-    }
-    total = tokens(bill, "input_tokens", "prompt_tokens", "prompt")
-    reads = ("cache_read.input_tokens", "cache_read_input_tokens", "prompt_details.cache_read")
-    read = tokens(bill, *reads)
-    written = tokens(
-        bill, "cache_creation.input_tokens", "cache_creation_input_tokens", "prompt_details.cache_write"
-    )
-    if total < read + written:  # copied from Anthropic, whose input leaves them out
-        total += read + written
-    output = tokens(bill, "output_tokens", "completion_tokens", "completion")
-    reported = any(key in bill for key in reads)
-    return Usage(total, output, read, written, cache_reported=reported) if total else None
 
 
 def _read_spans(records: list[Json]) -> list[_Span]:

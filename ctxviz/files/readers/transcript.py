@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ctxviz.chat import Chat, Message, Role, excerpt
+from ctxviz.errors import InputError
 from ctxviz.files import limits
 from ctxviz.files.loaded import Reading
 from ctxviz.files.speakers import assign_roles, is_certain, plain, role_of, unclear
@@ -13,6 +14,7 @@ from ctxviz.files.times import written_times
 
 NAME = "Transcript"
 _SIDES = {"user", "assistant"}
+_FIELDS = ("role", "from", "speaker", "sender", "author", "type")
 _HEAD = 160  # no label is longer, so no pattern sees more of a line than this
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DATE = (
@@ -24,6 +26,7 @@ _CLOCK = (
     r"\d\d?:\d\d(?::\d\d(?:[.,]\d{1,9})?)?(?:\s?[ap]\.?m\b\.?)?(?:Z|\s?(?:UTC|GMT))?(?: ?[+-]\d\d:?\d\d)?"
 )
 _STAMP = rf"(?:{_DATE}(?:(?:T|,? |,? at | - ){_CLOCK})?|{_CLOCK})"
+_STAMP_NAME = r"(?:(?:time(?:stamp)?|date|(?:sent|created)(?: at| on)?)[*_]{0,2}:?[*_]{0,2} )"
 _MARKS = r"[*_`]{0,4}"
 _LABEL = re.compile(
     r"(?:\d{1,5}[.)] )?[\W_]{0,12}?"  # numbering, bullets, quotes, heading marks, emoji
@@ -37,9 +40,10 @@ _LABEL = re.compile(
 )
 _LEADING_STAMP = re.compile(
     rf"\s*(?:[*_]{{0,2}}[\[(]({_STAMP})[\])][*_]{{0,2}}"
-    rf"|[*_>]{{0,2}} ?({_STAMP})[*_]{{0,2}}[ \t]*(?=\n\s*\S))",
+    rf"|(?:[>-] ?)?[*_]{{0,2}} ?{_STAMP_NAME}?({_STAMP})[*_]{{0,2}}[ \t]*(?=\n\s*\S))",
     re.IGNORECASE,
 )
+_NAMED_STAMP = re.compile(rf"[\W_]{{0,4}}{_STAMP_NAME}{_STAMP}[*_]{{0,2}}", re.IGNORECASE)
 _FENCE = re.compile(r"\s{0,8}(`{3,20}|~{3,20})([^`]*)")
 
 
@@ -47,7 +51,7 @@ _FENCE = re.compile(r"\s{0,8}(`{3,20}|~{3,20})([^`]*)")
 class _Label:
     line: int
     name: str
-    style: Literal["heading", "inline", "alone"]
+    style: Literal["heading", "inline", "alone", "said"]
     stamp: str
     rest: str  # the text that follows on the same line
 
@@ -60,7 +64,9 @@ def read(text: str, reading: Reading) -> bool:
     """False if no speakers can be found."""
     limits.check_count(text.count("\n"), limits.MAX_TRANSCRIPT_LINES, "lines")
     lines = text.split("\n")
-    labels = _speakers(_in_one_style(_find_labels(lines)), reading)
+    labels = _in_one_style(_find_labels(lines))
+    _refuse_fields(labels)
+    labels = _speakers(labels, reading)
     if not labels:
         return False
     limits.check_chat_length(len(labels))
@@ -79,6 +85,16 @@ def read(text: str, reading: Reading) -> bool:
     )
     reading.add(Chat((Message("system", opening), *messages), title=title), NAME)
     return True
+
+
+def _refuse_fields(labels: list[_Label]) -> None:
+    """Lines such as "role: user" are the fields of a message, as in YAML, and nobody's words."""
+    fields = [each for each in labels if each.key in _FIELDS and role_of(each.rest.strip("\"', "))]
+    if len(fields) > sum(is_certain(label.name) for label in labels):
+        raise InputError(
+            f"Found lines such as “{fields[0].name}: {excerpt(fields[0].rest, 20)}”, which look like YAML or "
+            "another list of fields. Save the messages as JSON, or as lines such as “User: Hello”."
+        )
 
 
 def _in_one_style(labels: list[_Label]) -> list[_Label]:
@@ -181,7 +197,7 @@ def _find_labels(lines: list[str]) -> list[_Label]:
     for number, line in enumerate(lines):
         label = _label(number, line)
         mark = _FENCE.fullmatch((label.rest if label and not fence and label.rest else line)[:_HEAD])
-        if label:
+        if label and not _NAMED_STAMP.fullmatch(line[:_HEAD].strip()):
             labels.append(label)
         if mark and fence and mark[1].startswith(fence) and not mark[2].strip():
             del labels[inside:]
@@ -206,6 +222,8 @@ def _label(number: int, line: str) -> _Label | None:
     if not found or line[found.end() :].startswith("//"):
         return None
     stamp, rest = found["before"] or found["after"] or "", line[found.end() :].strip()
+    if not rest and head.rstrip(":*_ ").endswith(" said"):  # as copied from a chat app's page
+        return _Label(number, found["name"], "said", stamp, rest)
     if head.startswith("#"):
         return _Label(number, found["name"], "heading", stamp, rest)
     if found["colon"] or rest:
