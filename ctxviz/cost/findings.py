@@ -1,6 +1,6 @@
 """What a bill shows, in the words and tables that the pages and the command share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from ctxviz.cache.causes import CAUSES, Cause
 from ctxviz.chat import excerpt, plural
@@ -44,6 +44,8 @@ def cache_finding(bill: Bill) -> str:
 
 
 def recorded_finding(recorded: Bill) -> str:
+    if not recorded.hits_known:
+        return "As recorded, the cache hits are not known: the log has no cached figure."
     if not recorded.cached_tokens:
         return "As recorded, none of the input was a cache hit."
     hits = f"As recorded, {percent(recorded.hit_rate)} of the input was a cache hit"
@@ -74,20 +76,28 @@ def breaks(bill: Bill) -> list[Miss]:
     return [miss for miss in bill.misses if miss.cause != "rounded"]
 
 
-def miss_finding(bill: Bill) -> str:
+def miss_finding(bill: Bill, cured: Container[Cause] = ()) -> str:
+    """The dearest miss and its cure. A cure that is already in force is not prescribed again."""
     if not (misses := breaks(bill)):
-        return "No request broke the cache." if bill.cached_tokens else ""
-    cause, numbers, _, dollars = misses[0]
+        return "No request broke the cache." if bill.cached_tokens and len(bill.lines) > 1 else ""
+    cause, numbers, _, dollars = next((miss for miss in misses if miss.cause not in cured), misses[0])
     if cause == "unpromised":
         return f"So none is counted. {CAUSES[cause].cure}"
     which = f"Request {numbers[0] + 1:,}" if len(numbers) == 1 else plural(len(numbers), "request")
     price = f", which cost {money(dollars)}" * (dollars > 0)
+    if cause == "unknown":
+        return f"{which} missed{price}. Why is not known: the log does not show it."
+    if cause in cured:
+        return f"{which} still missed because {CAUSES[cause].what}{price}."
     return f"{which} missed because {CAUSES[cause].what}{price}. {cure(cause)}"
 
 
-def miss_rows(bill: Bill) -> Iterator[list[Cell]]:
+def miss_rows(bill: Bill, cured: Mapping[Cause, str] | None = None) -> Iterator[list[Cell]]:
+    """`cured` says what each cure that is in force saved."""
     for cause, numbers, tokens, dollars in bill.misses:
         what, cure = CAUSES[cause]
+        what = "not known" if cause == "unknown" else what
+        cure = f"This is what is left. {cured[cause]}" if cured and cause in cured else cure
         yield [what[0].upper() + what[1:], len(numbers), numbers[0] + 1, tokens, money(dollars), cure]
 
 

@@ -7,13 +7,14 @@ from ctxviz.scenario.value import Scenario
 
 
 def models_of(chat: Chat) -> list[str]:
-    """Each model that a log's requests went to, in order. An empty name is one that the log does not give."""
+    """Each model that a log's calls went to. An empty name is one that the log does not give."""
     if not chat.log:
         return []
-    usages = [message.usage for message in chat.messages] + [call.usage for call in chat.log.other_calls]
-    names = [usage.model for usage in usages if usage]
-    names += (_sent_to(each) for each in chat.log.requests if not (each.usage and each.usage.model))
-    return list(dict.fromkeys(name or chat.model for name in names))
+    names = [message.usage.model or chat.model for message in chat.messages if message.usage]
+    names += (_sent_to(each) or chat.model for each in chat.log.requests if not each.usage)
+    # Delegated work that names no model may have had any.
+    names += (c.usage.model or chat.model * (c.kind != "delegated") for c in chat.log.other_calls)
+    return list(dict.fromkeys(names))
 
 
 def rename_model(scenario: Scenario, old: str, new: str) -> Scenario:
@@ -22,25 +23,24 @@ def rename_model(scenario: Scenario, old: str, new: str) -> Scenario:
     if not (log := chat.log):
         return scenario
 
-    def is_old(name: str) -> bool:
-        return (name or chat.model) == old
-
     def billed(usage: Usage) -> Usage:
-        return replace(usage, model=new) if is_old(usage.model) else usage
+        return replace(usage, model=new) if usage.model == old else usage
 
     def sent(each: Logged) -> Logged:
-        is_named = is_old(_sent_to(each)) or (each.usage is not None and each.usage.model == old)
-        body = each.body | {"model": new} if is_named else each.body
+        is_old = old in (_sent_to(each), (each.usage and each.usage.model) or None)
+        body = each.body | {"model": new} if is_old else each.body
         return replace(each, body=body, usage=each.usage and billed(each.usage))
 
+    messages = tuple(replace(m, usage=billed(m.usage)) if m.usage else m for m in chat.messages)
+    is_only_delegated = not old and bool(chat.model)  # the chat's own unnamed calls have the chat's model
     renamed = replace(
         chat,
-        messages=tuple(replace(m, usage=billed(m.usage)) if m.usage else m for m in chat.messages),
+        messages=chat.messages if is_only_delegated else messages,
         model=new if chat.model == old else chat.model,
         log=replace(
             log,
             other_calls=tuple(replace(call, usage=billed(call.usage)) for call in log.other_calls),
-            requests=tuple(map(sent, log.requests)),
+            requests=log.requests if is_only_delegated else tuple(map(sent, log.requests)),
         ),
     )
     return replace(scenario, chat=renamed, model=new if chat.model == old else scenario.model)

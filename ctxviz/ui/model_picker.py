@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from html import escape
 
 import streamlit as st
 
@@ -10,6 +11,7 @@ from ctxviz.engine.request import MAX_WINDOW
 from ctxviz.providers import catalog
 from ctxviz.providers.catalog import UnknownModel
 from ctxviz.providers.models import ESTIMATE, TOKENIZERS, Model, Prices
+from ctxviz.scenario import naming, saved
 from ctxviz.ui import state, text
 
 _TEACHING = (ESTIMATE, *TOKENIZERS)
@@ -19,6 +21,7 @@ _PRICE_LABELS = {
     "cache_read_mtok": "Cache read",
     "cache_write_mtok": "Cache write",
 }
+_ASKED_ABOUT = 4
 _DEAREST = 1_000_000.0
 
 
@@ -47,6 +50,15 @@ def priced_model() -> Model | None:
     """The desk's model with its prices. Where it lacks one, the page asks for it instead."""
     scenario = state.scenario()
     model = _listed(scenario.model, scenario.prices)
+    if scenario.chat.log and model is None and scenario.model == scenario.chat.model:
+        text.headline(
+            f"Which model is “{excerpt(scenario.model)}”?",
+            "The log's name for it is not listed, so its prices and its cache rules are not known. "
+            "Say which model is behind it, or enter its prices.",
+        )
+        _ask_which(scenario.model)
+        _price_boxes("page", Prices(), per_row=4)
+        return None
     if model and (model.prices.output_mtok is not None or _listed(scenario.model)):
         return model
     text.headline(
@@ -57,6 +69,43 @@ def priced_model() -> Model | None:
         _near_matches("page")
     _price_boxes("page", Prices(), per_row=4)
     return None
+
+
+def name_other_models() -> None:
+    """Offer to say which model is behind each name of the log that is not listed."""
+    scenario = state.scenario()
+    unlisted = state.memo(
+        "unlisted_models",
+        scenario.chat,
+        lambda: [name for name in naming.models_of(scenario.chat) if not (name and _listed(name))],
+    )
+    for name in unlisted[:_ASKED_ABOUT]:
+        _ask_which(name)
+
+
+def _ask_which(name: str) -> None:
+    def rename(listed: str | None) -> None:
+        if not listed:
+            return
+        renamed = naming.rename_model(state.scenario(), name, listed)
+        if renamed.as_recorded:
+            fresh = saved.scenario_for(renamed.chat)
+            renamed = replace(renamed, window=fresh.window, reserve=fresh.reserve)
+        state.open_desk(renamed)  # `update` would take a changed chat for a what-if
+        state.tell(f"Those calls are now counted and priced as {listed}. Undo on the Desk takes that back.")
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        called = f"“{excerpt(name)}”" if name else "the model that the log does not name"
+        st.html(f'<p class="cv-say">Count and price {escape(called)} as</p>', width="content")
+        st.selectbox(
+            "The model behind that name",
+            catalog.names(),
+            index=None,
+            placeholder="Choose a model",
+            label_visibility="collapsed",
+            width=260,
+            **state.bind(f"model_behind_{name}", None, rename),
+        )
 
 
 def _listed(name: str, overrides: Prices | None = None) -> Model | None:

@@ -36,7 +36,7 @@ def test_the_switches_break_the_cache_and_mend_it(server, visit):
     expect(visitor.headline).to_contain_text("never hits, because the cache had expired")
 
 
-def test_a_log_of_requests_opens_as_it_was_sent(server, visit):
+def test_a_log_of_requests_opens_as_recorded_and_outlives_a_reload(server, visit):
     rules, history, bodies = "Follow the house rules. " * 400, [], []
     for turn in range(3):
         history.append({"role": "user", "content": f"Question {turn}"})
@@ -46,7 +46,10 @@ def test_a_log_of_requests_opens_as_it_was_sent(server, visit):
     visitor = visit(f"{server}/cache")
     visitor.upload("requests.jsonl", "\n".join(bodies).encode())
     expect(visitor.headline).to_contain_text("never hits, because the timestamp changed")
+    visitor.page.wait_for_function("localStorage['ctxviz:own']")
+    visitor.page.reload()
+    expect(visitor.headline).to_contain_text("As recorded, the cache never hits, because the timestamp")
     visitor.tab("Two requests")
     expect(visitor.page.locator(".cv-differ code").first).to_contain_text("<b>Now</b> 09:0")
-    flip(visitor, "Replayed")
+    flip(visitor, "What if: Trim the oldest")
     expect(visitor.page.get_by_role("radio", name="At the top")).to_be_visible()

@@ -67,7 +67,7 @@ def test_a_model_offers_its_window_and_an_unknown_one_asks_for_a_price(server, v
     expect(visitor.page.get_by_test_id("stMain")).to_contain_text("Your own prices.")
 
 
-def test_a_log_with_usage_gets_a_row_as_recorded(server, visit):
+def test_a_log_with_usage_opens_on_where_the_money_went(server, visit):
     usage = {"input_tokens": 1000, "cache_read_input_tokens": 9000, "output_tokens": 0}
     reply = {"id": "m", "role": "assistant", "model": "claude-sonnet-4-6", "content": "Hi.", "usage": usage}
     records = [
@@ -76,4 +76,4 @@ def test_a_log_with_usage_gets_a_row_as_recorded(server, visit):
     ]
     visitor = visit(f"{server}/cost")
     visitor.upload("log.jsonl", "\n".join(json.dumps(each | {"sessionId": "s"}) for each in records).encode())
-    expect(visitor.page.get_by_role("row", name="As recorded")).to_contain_text("10,00090%")
+    expect(visitor.page.get_by_role("row", name="In all")).to_contain_text("10,00090%")

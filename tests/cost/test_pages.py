@@ -13,7 +13,6 @@ from ctxviz import Chat, Message
 from ctxviz.chat import ToolCall
 from ctxviz.cost.bills import money
 from ctxviz.cost.what_if import Plan, carried_on
-from ctxviz.files import load
 from ctxviz.providers import catalog
 from ctxviz.providers.models import Prices
 from ctxviz.scenario import Scenario, codec
@@ -21,7 +20,6 @@ from ctxviz.scenario.examples import example
 from ctxviz.scenario.saved import scenario_for
 from ctxviz.ui.cost.growth import REAL_MODEL
 from ctxviz.ui.state import OWN, Workspace
-from tests.files.common import assistant, lines, user
 
 TABS = {
     "cost": ("Why it grows", "Running total", "Each request", "What if", "When less costs more"),
@@ -63,10 +61,9 @@ def test_every_tab_has_a_finding(name, page):
     assert len(findings) >= len(TABS[page]) - (1 if has_lesson else 2)
 
 
-def shown(page, scenario, tab, loaded=None):
+def shown(page, scenario, tab):
     app = AppTest.from_string(f"from ctxviz.ui import {page}\n{page}.show()", default_timeout=120)
     app.session_state.workspaces = {OWN: Workspace(scenario)}
-    app.session_state.request_log = loaded and (scenario.chat, loaded)
     app.session_state[f"{page}_tab"] = tab
     assert not app.run().exception
     return app
@@ -75,51 +72,6 @@ def shown(page, scenario, tab, loaded=None):
 def headline(app):
     (body,) = (each.proto.body for each in app.get("html") if "cv-headline" in each.proto.body)
     return html.unescape(re.sub("<[^>]*>", " ", body)).strip()
-
-
-def log_of(usage):
-    history, records = [{"role": "system", "content": "Follow the house rules. " * 400}], []
-    for turn in range(3):
-        history.append(user(f"Question {turn}. " * 50))
-        request = {"model": "gpt-4o", "messages": list(history)}
-        history.append(assistant(f"Answer {turn}"))
-        records.append(
-            {"request": request, "response": {"choices": [{"message": history[-1]}], "usage": usage}}
-        )
-    return load(lines(*records))
-
-
-BILLED = {"prompt_tokens": 4000, "completion_tokens": 100, "prompt_tokens_details": {"cached_tokens": 0}}
-
-
-@pytest.mark.parametrize(
-    ("page", "usage", "opening"),
-    [
-        ("cost", BILLED, "As recorded, this chat cost $0.0330 for 12,000 input tokens."),
-        ("cost", {"prompt_tokens": 4000}, "As recorded, this chat cost at most $0.03"),
-        ("cost", None, "As sent, this chat cost about $"),
-        ("cache", BILLED, "As recorded, none of the input was a cache hit."),
-    ],
-)
-def test_a_log_leads_with_what_really_happened(page, usage, opening):
-    loaded = log_of(usage)
-    assert headline(
-        shown(
-            page,
-            scenario_for(loaded.chats[0]),
-            {"cost": "Running total", "cache": "Whole chat"}[page],
-            loaded,
-        )
-    ).startswith(opening)
-
-
-@pytest.mark.parametrize("usage", [BILLED, None])
-@pytest.mark.parametrize("model", ["gpt-4o", "gpt-4o-mini"])
-def test_a_replay_on_another_model_than_the_log_s_says_so(usage, model):
-    loaded = log_of(usage)
-    app = shown("cost", replace(scenario_for(loaded.chats[0]), model=model), "Running total", loaded)
-    page = " ".join(element.proto.body for element in app.get("html"))
-    assert (f"all on {model}, where the log used gpt-4o." in page) == (model != "gpt-4o")
 
 
 def test_a_chat_with_no_bills_names_what_is_supposed():

@@ -4,32 +4,44 @@ from ctxviz.chat import excerpt
 from ctxviz.cost import findings
 from ctxviz.cost.bills import rates
 from ctxviz.providers.cache_rules import READ_ON, Rules
-from ctxviz.providers.table import by_rank
+from ctxviz.providers.models import Model
+from ctxviz.providers.table import by_rank, rules_of
 from ctxviz.text.tables import Cell
 from ctxviz.ui import text
 from ctxviz.ui.cache.source import Requests
 from ctxviz.ui.cost.views import Finding
 
+_NAMED = 4
 _HEADER = ("Provider", "Minimum", "Step", "Marks", "Lifetime", "Write", "Notes")
 
 
 def provider_rules(requests: Requests) -> Finding:
-    own, model = requests.bill.rules, requests.model
-    listed = (rules for provider in by_rank() for rules in provider.listed_rules)
-    rows = [_row(rules) for rules in (own, *(other for other in listed if other.name != own.name))]
-    text.table("Each provider's cache rules", _HEADER, rows, marked={0})
+    models = sorted(requests.bill.models, key=lambda model: model.name) or [requests.model]
+    own = list(dict.fromkeys(map(rules_of, models)))
+    names = {rules.name for rules in own}
+    listed = (rules for provider in by_rank() for rules in provider.listed_rules if rules.name not in names)
+    rows = [_row(rules) for rules in (*own, *listed)]
+    text.table("Each provider's cache rules", _HEADER, rows, marked=range(len(own)))
     text.caption(
         f"Read from the providers' guides in {READ_ON}. The price of a hit comes from the price list. "
-        "Change the model in the sidebar, under “Model and reserve”, to try another rule."
+        "A policy's requests follow the model in the sidebar, under “Model and reserve”."
     )
-    rate, name = rates(model, own), excerpt(model.name)
-    if own.reuse == "nothing":
-        return Finding(f"No cache hit is counted on “{name}”.", own.note)
+    said = list(dict.fromkeys(map(_in_words, models)))
+    if len(said) > 1:
+        return Finding(f"This log has {len(said)} models, each under its own rules.", " ".join(said[:_NAMED]))
+    return Finding(said[0], own[0].note)
+
+
+def _in_words(model: Model) -> str:
+    rules, name = rules_of(model), excerpt(model.name)
+    if rules.reuse == "nothing":
+        return f"No cache hit is predicted on “{name}”."
+    rate = rates(model, rules)
     price = (
         f"costs {findings.percent(rate.read / rate.input)} of the input price" if rate.input else "is free"
     )
-    minimum = f"needs a prefix of {own.minimum:,} tokens" if own.minimum else "has no minimum length"
-    return Finding(f"On “{name}” a hit {price}, and {minimum}.", own.note)
+    minimum = f"needs a prefix of {rules.minimum:,} tokens" if rules.minimum else "has no minimum length"
+    return f"On “{name}” a hit {price}, and {minimum}."
 
 
 def _row(rules: Rules) -> list[Cell]:

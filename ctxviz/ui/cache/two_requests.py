@@ -4,13 +4,15 @@ from html import escape
 
 import streamlit as st
 
-from ctxviz.cache.causes import CAUSES
+from ctxviz.cache.causes import CAUSES, Cause
 from ctxviz.cache.pairs import Pair, Side
 from ctxviz.chat import plural
 from ctxviz.cost import findings
 from ctxviz.cost.bills import Bill, Line, money
 from ctxviz.ui import state, text
+from ctxviz.ui.cache import cures
 from ctxviz.ui.cache.source import Requests
+from ctxviz.ui.cost import views
 from ctxviz.ui.cost.charts import BUCKETS
 from ctxviz.ui.cost.views import Finding
 from ctxviz.ui.state import Slot
@@ -34,18 +36,15 @@ def two_requests(requests: Requests) -> Finding:
         )
     earlier, later = _ask(bill)
     pair, line = requests.pair(earlier, later), bill.lines[later]
-    scale = max(pair.earlier.input_tokens, pair.later.input_tokens, 1)
+    scale = max(pair.earlier.input_tokens, pair.later.input_tokens, line.input_tokens, 1)
     shared = ("shared", "Shared", pair.shared_tokens)
-    recorded = requests.recorded.lines if requests.recorded and requests.is_as_sent else ()
-    bills = {f"How request {later + 1:,} {'can be' if recorded else 'is'} billed": line}
-    if billed := next((each for each in recorded if each.number == later), None):
-        bills["How it was billed"] = billed
-    scale = max(scale, *(each.input_tokens for each in bills.values()))
+    was_billed = bill.source == "usage"
+    billed = _bar(f"How request {later + 1:,} {'was' if was_billed else 'is'} billed", _billed(line), scale)
     st.html(
         '<div class="cv-pair">'
         + _bar(f"Request {earlier + 1:,}", [shared, ("gone", "Not shared", _rest(pair, pair.earlier))], scale)
         + _bar(f"Request {later + 1:,}", [shared, ("new", "New or moved", _rest(pair, pair.later))], scale)
-        + "".join(_bar(title, _billed(each), scale) for title, each in bills.items())
+        + billed
         + "</div>"
     )
     text.heading("Where they first differ", _place(pair))
@@ -54,7 +53,7 @@ def two_requests(requests: Requests) -> Finding:
     if line.earlier not in (None, earlier):
         text.caption(f"Its bill follows from request {(line.earlier or 0) + 1:,}, which it is closer to.")
     text.caption(requests.assumptions)
-    return _finding(earlier, line, pair)
+    return _finding(earlier, line, pair, bill, cures.in_force(bill, requests.model))
 
 
 def _choose(bill: Bill, later: int, earlier: int | None = None) -> None:
@@ -127,13 +126,20 @@ def _excerpt(number: int, pair: Pair, side: Side) -> str:
     return f"<p><b>Request {number + 1:,}</b> {place}</p><code>{words}</code>"
 
 
-def _finding(earlier: int, line: Line, pair: Pair) -> Finding:
-    sentence = (
-        f"Request {line.number + 1:,} shares {plural(pair.shared_tokens, 'token')} with request "
-        f"{earlier + 1:,}, and {line.cached_tokens:,} of its {line.input_tokens:,} can be a hit."
+def _finding(earlier: int, line: Line, pair: Pair, bill: Bill, in_force: dict[Cause, str]) -> Finding:
+    opening = f"{views.supposing()}, request" if state.scenario().chat.log else "Request"
+    shares = f"{opening} {line.number + 1:,} shares {plural(pair.shared_tokens, 'token')} "
+    shares += f"with request {earlier + 1:,}"
+    if not (line.input_tokens and bill.hits_known):
+        return Finding(f"{shares}.", "The log does not say how much of it was a hit.")
+    verb = "were" if bill.source == "usage" else "can be"
+    sentence = f"{shares}, and {line.cached_tokens:,} of its {line.input_tokens:,} {verb} a hit."
+    if not line.cause:
+        return Finding(sentence, "All that was sent before is a hit. Only the new part is paid for in full.")
+    missed = f"{line.lost_tokens:,}{' more' * bool(line.cached_tokens)} were sent before, but miss"
+    if line.cause == "unknown":
+        return Finding(sentence, f"{missed}: {money(line.lost_dollars)}. Why is not known.")
+    cure = in_force.get(line.cause) or findings.cure(line.cause)
+    return Finding(
+        sentence, f"{missed} because {CAUSES[line.cause].what}: {money(line.lost_dollars)}. {cure}"
     )
-    if line.cause:
-        what, more = CAUSES[line.cause].what, " more" * bool(line.cached_tokens)
-        missed = f"{line.lost_tokens:,}{more} were sent before, but miss because {what}"
-        return Finding(sentence, f"{missed}: {money(line.lost_dollars)}. {findings.cure(line.cause)}")
-    return Finding(sentence, "All that was sent before is a hit. Only the new part is paid for in full.")

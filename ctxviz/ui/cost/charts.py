@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 from ctxviz.cache.causes import CAUSES
 from ctxviz.chat import Json
 from ctxviz.cost.bills import Bill, Line, money
+from ctxviz.cost.findings import percent
 from ctxviz.ui.charts import CLEAR, FAINT, INK, RED, SERIES, figure, label
 
 Unit = Literal["Dollars", "Tokens"]
@@ -262,6 +263,51 @@ def bend_chart(bill: Bill, plain: Bill, chats: int, counted: str) -> go.Figure:
         xaxis=axis(title, 0, len(steps), title=_close_title(title)),
         yaxis=value_axis("", "Dollars", top),
         annotations=_end_labels({name: sum(steps), other: sum(others)}, "Dollars", top, 0.26),
+    )
+
+
+def spent_chart(bill: Bill) -> go.Figure:
+    """A bar for each kind of token, the dearest first, with its dollars and its share above it."""
+    spent = {BUCKETS[name]: dollars for name, dollars in bill.buckets._asdict().items()}
+    spent[Bucket("Fees", INK)] = bill.fee_dollars
+    ranked = sorted(((dollars, look) for look, dollars in spent.items() if dollars), reverse=True)
+    bars: Json = {"type": "bar", "orientation": "h", "width": 0.4, "hoverinfo": "skip"}
+    bars |= {"x": [dollars for dollars, _ in ranked], "y": list(range(len(ranked)))}
+    notes = [
+        {"text": f"{look.label}: <b>{shown(dollars, 'Dollars')}</b> ({percent(dollars / bill.dollars)})"}
+        | {"x": 0, "y": at - 0.2, "showarrow": False, "xanchor": "left", "yanchor": "bottom"}
+        | {"font": {"size": 15}}
+        for at, (dollars, look) in enumerate(ranked)
+    ]
+    return figure(
+        [bars | {"marker": {"color": [look.fill for _, look in ranked]}}],
+        annotations=notes,
+        xaxis={"visible": False},
+        yaxis={"visible": False, "range": [max(len(ranked), 3) - 0.7, -0.7]},
+    )
+
+
+def mounting_chart(bill: Bill) -> go.Figure:
+    """The running total of a log's own requests, with a mark at each cache miss."""
+    steps = _steps(bill, "Dollars")
+    totals = list(accumulate(steps))
+    marks = []
+    for name, symbol, colour in (("Compaction", "diamond", SERIES[1]), ("Cache miss", "x", RED)):
+        lines = [x for x in bill.lines if _missed(x) and (x.cause == "compaction") == (name == "Compaction")]
+        lines = sorted(lines, key=lambda line: -line.lost_dollars)[:MAX_BARS]
+        if lines:
+            marks.append(
+                {"type": "scatter", "mode": "markers", "name": name, "hoverinfo": "text"}
+                | {"x": [x.number + 1 for x in lines], "y": [totals[x.number] for x in lines]}
+                | {"hovertext": [_hover([line], line, {}, "Dollars") for line in lines]}
+                | {"marker": {"symbol": symbol, "color": colour, "size": 11}}
+            )
+    return figure(
+        [_curve("So far", bill, steps, "Dollars", SERIES[0], 3) | {"showlegend": False}, *marks],
+        showlegend=True,
+        legend=LEGEND | {"x": 0.01, "yanchor": "top", "orientation": "v", "bgcolor": CLEAR},
+        xaxis=axis("Request", 0, len(steps) * 1.02, title=_close_title("Request")),
+        yaxis=value_axis("", "Dollars", 1.05 * sum(steps) or 1),
     )
 
 

@@ -7,14 +7,12 @@ from ctxviz.chat import excerpt, plural
 from ctxviz.cost import findings
 from ctxviz.cost.bills import Bill, money
 from ctxviz.cost.findings import percent
-from ctxviz.cost.replayed import bill_for
 from ctxviz.policy import PRESETS, Policy
 from ctxviz.providers.models import Model
 from ctxviz.scenario import edits
 from ctxviz.text.tables import Cell
 from ctxviz.ui import state, text
 from ctxviz.ui.cost import views
-from ctxviz.ui.cost.actual import Actual, actual_bill
 from ctxviz.ui.cost.charts import BUCKETS, amount, lines_chart, totals_chart
 from ctxviz.ui.cost.views import Finding
 
@@ -27,41 +25,49 @@ _LISTED_REQUESTS = 300
 
 
 def running_total(model: Model) -> Finding:
-    bill = views.desk_bill(model)
+    scenario, bill = state.scenario(), views.own_requests(views.desk_bill(model))
     if not bill.lines:
         return _NO_REQUEST
-    replay, own = state.replay(), state.scenario().policy.preset_name
+    is_log = scenario.chat.log is not None
     with st.container(horizontal=True, vertical_alignment="center"):
         unit = views.unit_switch("total_unit")
         others = st.multiselect(
             "Other policies",
             list(PRESETS),
-            ["keep-all", "chunked-trim"],
+            [] if is_log else ["keep-all", "chunked-trim"],
             format_func=lambda name: PRESETS[name].label,
             placeholder="Add policies to compare",
             label_visibility="collapsed",
-            key="cost_policies",
+            key=f"cost_policies_{is_log}",
             persist_state="session",
         )
-    overflowing = sum(not request.fits for request in replay.requests)
-    priced = {views.policy_label(): (bill, overflowing)}
-    priced |= {PRESETS[name].label: _under(name, model) for name in others if name != own}
-    actual = actual_bill(model, bill)
+    what_if = "What if: " * is_log
+    overflowing = sum(not request.fits for request in state.replay().requests)
+    own = views.RECORDED if scenario.as_recorded else what_if + views.policy_label()
+    priced = {own: (bill, overflowing)}
+    for name in others:
+        if (label := what_if + PRESETS[name].label) != own:
+            setup = edits.with_policy(scenario, Policy.preset(name)).what_if
+            priced[label] = views.bill_under(name, setup, model)
+    recorded = views.recorded_bill(model)
+    beside = views.own_requests(recorded) if recorded and not scenario.as_recorded else None
 
-    finding = _finding(bill, overflowing, actual, model)
-    drawn = (actual.name, actual.bill) if actual and actual.is_this_chat else None
+    finding = _finding(bill, overflowing, recorded, model)
+    drawn = (views.RECORDED, beside) if beside and beside.lines else None
     figure = totals_chart({name: each for name, (each, _) in priced.items()}, unit, actual=drawn)
     text.chart(figure, finding.sentence, key="totals_chart", height=330)
     rows = [_row(name + " (overflows)" * bool(over), each) for name, (each, over) in priced.items()]
-    if actual:
-        rows.append(_row(actual.name + f" ({actual.scope})" * bool(actual.scope), actual.bill))
+    if beside:
+        rows.append(_row(views.RECORDED, beside))
+    if recorded and recorded.other_lines:
+        rows.append(_row(f"{views.RECORDED}, with delegated and other calls", recorded))
     text.table("Totals by policy", _POLICY_HEADER, rows, marked={0})
     text.caption(f"{views.small_print(bill, model)} A request that overflows is priced as if accepted.")
     return finding
 
 
 def each_request(model: Model) -> Finding:
-    bill = views.desk_bill(model)
+    bill = views.own_requests(views.desk_bill(model))
     if not bill.lines:
         return _NO_REQUEST
     sentence = _dearest(bill)
@@ -78,7 +84,9 @@ def each_request(model: Model) -> Finding:
             ["Dollars", *dollars.values(), money(bill.dollars)],
         ],
     )
-    text.caption(f"{views.small_print(bill, model)} An offline summary is billed as if a model wrote it.")
+    offline = " An offline summary is billed as if a model wrote it." * bool(bill.summarizing_tokens)
+    apart = " Delegated and other calls are under “Where it went”." * bool(views.desk_bill(model).other_lines)
+    text.caption(views.small_print(bill, model) + offline + apart)
     _every_line(bill)
     supposing = views.supposing()
     return Finding(f"{sentence}.", f"{supposing}. " * bool(supposing) + _resent(bill))
@@ -97,38 +105,43 @@ def _every_line(bill: Bill) -> None:
     views.lines_download(bill, "requests.csv")
 
 
-def _under(preset: str, model: Model) -> tuple[Bill, int]:
-    """The desk's chat under another policy: its bill, and how many of its requests overflow."""
-    scenario = edits.with_policy(state.scenario(), Policy.preset(preset))
-
-    def compute() -> tuple[Bill, int]:
-        replay = scenario.replay()
-        overflowing = sum(not request.fits for request in replay.requests)
-        return bill_for(replay, model, pause_seconds=scenario.pause_seconds), overflowing
-
-    return state.memo(
-        f"bill_{preset}", (scenario.chat, scenario.setup, model, scenario.pause_seconds), compute
-    )
-
-
-def _finding(bill: Bill, overflowing: int, actual: Actual | None, model: Model) -> Finding:
+def _finding(bill: Bill, overflowing: int, recorded: Bill | None, model: Model) -> Finding:
     overflows = f" {overflowing:,} of {len(bill.lines):,} requests would overflow." * bool(overflowing)
     supposing = views.supposing()
-    if actual:
-        replayed = f"{supposing or 'On the desk'}, this chat would cost {_price(bill)}"
-        if others := actual.bill.other_models(model):
-            replayed += f", all on {excerpt(model.name)}, where the log used {excerpt(', '.join(others))}"
-        return Finding(actual.sentence, f"{replayed}.{overflows}")
+    if recorded and state.scenario().as_recorded:
+        return Finding(f"{supposing}, {_as_recorded(recorded)}", _left_out(recorded, model) or _resent(bill))
     sentence = f"{supposing}, this chat would cost" if supposing else "This chat costs"
     sentence += f" {_price(bill)}"
+    if recorded:
+        detail = f"{views.RECORDED}, {_as_recorded(recorded)} {_left_out(recorded, model)}".strip()
+        if others := recorded.other_models(model):
+            detail += f" The what-if is all on {excerpt(model.name)}, "
+            detail += f"where the log used {excerpt(', '.join(others))}."
+        return Finding(f"{sentence}.", detail + overflows)
     if bill.resent_tokens and not supposing:
         sentence += f", and {percent(bill.resent_tokens / bill.input_tokens)} of them are resent"
     return Finding(f"{sentence}.", _resent(bill) + overflows)
 
 
+def _as_recorded(recorded: Bill) -> str:
+    billed = sum(line.input_tokens > 0 for line in recorded.lines)
+    what = "this chat's own requests" if recorded.other_lines else "this chat"
+    if billed < len(recorded.lines):
+        what = f"{billed:,} of its {len(recorded.lines):,} requests"
+    return f"{what} cost {_price(views.own_requests(recorded))}."
+
+
+def _left_out(recorded: Bill, model: Model) -> str:
+    """What the recorded figure of the chat's own requests does not hold."""
+    if recorded.source != "usage":
+        return "The log has no usage, so that is worked out from what it sent."
+    totals = views.billed_calls(model).totals
+    others = [f"With delegated and other calls, it is {totals.price}."] * bool(recorded.other_lines)
+    return " ".join(others + totals.caveats())
+
+
 def _price(bill: Bill) -> str:
-    about = "about " * (bill.estimated or bill.cached_tokens > 0)
-    return f"{about}{money(bill.dollars)} for {plural(bill.input_tokens, 'token')} sent"
+    return f"{views.price(bill)} for {plural(bill.input_tokens, 'token')} sent"
 
 
 def _dearest(bill: Bill) -> str:
@@ -136,7 +149,7 @@ def _dearest(bill: Bill) -> str:
     if len(bill.lines) == 1:
         return f"The only request costs {money(bill.dollars)}"
     dearest = max(bill.lines[1:], key=lambda line: round(line.dollars, 12))
-    least = min(line.dollars for line in bill.lines)
+    least = min((line.dollars for line in bill.lines if line.dollars), default=0)
     sentence = f"Request {dearest.number + 1:,} costs {money(dearest.dollars)}"
     if least:
         sentence += f", {dearest.dollars / least:,.1f} times the cheapest"
@@ -146,13 +159,16 @@ def _dearest(bill: Bill) -> str:
 
 
 def _resent(bill: Bill) -> str:
+    if not bill.hits_known:
+        return "The log does not say how much was a cache hit."
     if not (bill.resent_tokens and bill.dollars):
         return "Nothing has been paid for twice yet."
     share = f"Resent text is {percent(bill.resent_dollars / bill.dollars)} of the bill"
     if not bill.saved_dollars:
         return f"{share}, as none of it is cached."
     uncached = money(bill.dollars_without_cache)
-    return f"{share}, with caching at its best. Without it, the chat would cost {uncached}."
+    best = ", at its best" * (bill.source != "usage")
+    return f"{share}, with caching{best}. Without it, the chat would cost {uncached}."
 
 
 def _row(name: str, bill: Bill) -> list[Cell]:

@@ -1,17 +1,17 @@
 """What the Cost and Cache pages share: their tabs, the desk's bills, and the small print."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ctxviz.cost import findings
-from ctxviz.cost.bills import Bill
-from ctxviz.cost.logged import Sent, as_sent
-from ctxviz.cost.replayed import as_recorded, bill_for
-from ctxviz.errors import InputError
-from ctxviz.files import Loaded
+from ctxviz.cost.bills import Bill, money
+from ctxviz.cost.calls import Table, table_of
+from ctxviz.cost.replayed import bill_for
+from ctxviz.engine import Replay, Setup
 from ctxviz.policy import PRESETS
 from ctxviz.providers.cache_rules import ASSUMED
 from ctxviz.providers.models import Model
@@ -19,7 +19,9 @@ from ctxviz.providers.teaching import TEACHING
 from ctxviz.ui import state, text
 from ctxviz.ui.cost.charts import Unit
 
+RECORDED = "As recorded"
 _UNITS: tuple[Unit, Unit] = ("Dollars", "Tokens")
+_NAMED_PRICES = 3
 _PAUSES = (5, 30, 120, 360, 900, 2700, 7200, 86400)
 
 
@@ -47,25 +49,56 @@ def desk_bill(model: Model) -> Bill:
 
 
 def recorded_bill(model: Model) -> Bill | None:
-    replay = state.replay()
-    return state.memo("recorded_bill", (replay, model), lambda: as_recorded(replay, model))
-
-
-def sent(log: Loaded, model: Model) -> Sent | None:
-    """The log's requests as they were sent. None, with a notice, if none of them can be read."""
-
-    def follow() -> Sent | str:
-        try:
-            with st.spinner("Following the cache through the log"):
-                return as_sent(log.log, model)
-        except InputError as error:
-            return str(error)
-
-    found = state.memo("sent_log", (log, model), follow)
-    if isinstance(found, str):
-        text.notice(f"The log cannot be shown as it was sent. {found}", "warning")
+    """What the chat's log recorded, even while the desk shows a what-if. None where there is no log."""
+    scenario = state.scenario()
+    if scenario.as_recorded:
+        return desk_bill(model)
+    if not (recorded := scenario.recorded):
         return None
-    return found
+    return state.memo(
+        "recorded_bill",
+        (recorded.chat, recorded.setup, model, recorded.pause_seconds),
+        lambda: bill_for(recorded.replay(), model, pause_seconds=recorded.pause_seconds),
+    )
+
+
+def billed_calls(model: Model | None) -> Table:
+    chat = (state.scenario().recorded or state.scenario()).chat
+    return state.memo("billed_calls", (chat, model), lambda: table_of([chat], model))
+
+
+def bill_under(name: str, setup: Setup, model: Model) -> tuple[Bill, int]:
+    """The desk's chat under another setup: its bill, and how many of its requests overflow."""
+    chat, pause = state.scenario().chat, state.scenario().pause_seconds
+
+    def compute() -> tuple[Bill, int]:
+        replay = Replay.of(chat, setup)
+        return bill_for(replay, model, pause_seconds=pause), sum(not each.fits for each in replay.requests)
+
+    return state.memo(f"bill_{name}", (chat, setup, model, pause), compute)
+
+
+def own_requests(bill: Bill) -> Bill:
+    """Without delegated and other calls, which no policy replays, so that a what-if can stand beside it."""
+    return replace(bill, other_lines=())
+
+
+def truth_switch() -> None:
+    """Says whether a log is shown as recorded or as a what-if, and goes from one to the other."""
+    scenario = state.scenario()
+    if scenario.chat.log:
+        choices = (RECORDED, f"What if: {policy_label()}")
+        st.segmented_control(
+            "Show the log",
+            choices,
+            required=True,
+            label_visibility="collapsed",
+            **state.bind(
+                "truth",
+                choices[not scenario.as_recorded],
+                lambda choice: state.change(as_recorded=choice == RECORDED),
+            ),
+        )
 
 
 def policy_label() -> str:
@@ -74,9 +107,19 @@ def policy_label() -> str:
 
 
 def supposing() -> str:
-    """The words “Under this policy and window”, which mark a replay of someone's own chat as a what-if."""
+    """The words that open a sentence on someone's own chat, and say which kind of truth it is."""
     scenario = state.scenario()
-    return "" if scenario.example else f"Under “{policy_label()}” at a window of {scenario.window:,}"
+    if scenario.as_recorded:
+        return RECORDED
+    under = f"“{policy_label()}” at a window of {scenario.window:,}"
+    return f"What if: under {under}" if scenario.chat.log else "" if scenario.example else f"Under {under}"
+
+
+def price(bill: Bill) -> str:
+    """Its dollars, with the word that says how far to trust them."""
+    if bill.source != "usage":
+        return "about " * (bill.estimated or bill.cached_tokens > 0) + money(bill.dollars)
+    return "at most " * (not bill.hits_known) + money(bill.dollars)
 
 
 def unit_switch(key: str) -> Unit:
@@ -100,7 +143,13 @@ def pause_box(*, is_timed: bool = False) -> None:
     )
 
 
-def small_print(bill: Bill, model: Model, *, marks_are_known: bool = False) -> str:
+def small_print(bill: Bill, model: Model) -> str:
+    if bill.source == "usage":
+        sources = dict.fromkeys(each.price_source for each in sorted(bill.models, key=lambda each: each.name))
+        first = list(sources)[:_NAMED_PRICES]
+        more = f" And {len(sources) - len(first):,} more." * (len(sources) > len(first))
+        return f"Tokens are the log's own. Each call has its own model's prices. {' '.join(first)}{more}"
+    marks_are_known = bill.source == "bodies"
     counts = " Token counts are estimates." * bill.estimated
     rules = bill.rules
     if rules is TEACHING:
@@ -115,6 +164,10 @@ def small_print(bill: Bill, model: Model, *, marks_are_known: bool = False) -> s
         assumed += " The app is taken to set its cache marks in the best places."
     if not marks_are_known and any(line.long_written_tokens for line in bill.lines):
         assumed += f" Writes last {findings.duration(rules.long_lifetime_seconds)}, as in the log."
+    if marks_are_known:
+        assumed += (
+            " The log has no usage, so this is predicted from its bodies, each under its model's rules."
+        )
     return f"{model.price_source}{assumed} Cache hits are a best case.{counts}"
 
 
