@@ -73,6 +73,13 @@ class Policy:
         0.0, "Retrieval share", "The share of the room set aside for search results.", kind="share", high=1
     )
     retrieve_cap: int = _setting(2000, "Retrieval cap", "The most tokens for search results.", kind="count")
+    search: Literal["words", "meaning", "both"] = _setting(
+        "words",
+        "Search by",
+        "What retrieval matches: shared words, meaning (with a small model, fetched on first use), or both.",
+        kind="choice",
+        choices=("words", "meaning", "both"),
+    )
     search_facts: bool = _setting(
         False, "Shelve the facts", "With retrieval, send only the sections of the facts that match."
     )
@@ -110,6 +117,10 @@ class Policy:
         if name not in PRESETS:
             raise InputError(f"There is no policy named {name!r}. Choose from {', '.join(PRESETS)}.")
         return replace(PRESETS[name].policy, **changes)
+
+    @property
+    def needs_embeddings(self) -> bool:
+        return bool(self.retrieve_share) and self.search != "words"
 
     @property
     def preset_name(self) -> str | None:
@@ -157,8 +168,8 @@ PRESETS = {
         "Record, summary, search and cleared results together.",
         Policy(
             whole_turns=True,
-            low_mark=0.5,
-            summary_share=0.25,
+            low_mark=0.4,
+            summary_share=0.6,
             retrieve_share=0.25,
             record=True,
             clear_tools=True,

@@ -8,7 +8,7 @@ from hypothesis import settings
 from hypothesis.internal.conjecture import providers
 
 ROOT = Path(__file__).parent.parent
-MARKER_OF_FIXTURE = {"browser": "browser", "model_url": "model", "shared": "outside"}
+MARKER_OF_FIXTURE = {"browser": "browser", "model_url": "model", "shared": "outside", "embeddings": "outside"}
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -71,3 +71,13 @@ def model_url():
     if not (url := os.environ.get("CTXVIZ_TEST_MODEL_URL")):
         pytest.skip("needs a real model: set CTXVIZ_TEST_MODEL_URL to a llama.cpp server")
     return url
+
+
+@pytest.fixture(scope="session")
+def embeddings():
+    from ctxviz.memory import embedding
+
+    try:
+        return embedding.embedder()
+    except embedding.NoModel:
+        pytest.skip("needs the embedding model, which could not be downloaded from Hugging Face")

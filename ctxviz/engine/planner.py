@@ -43,7 +43,7 @@ class Planner:
         self.counter = counter_for(setup.model)
         self.ledger = self._new_ledger()
         self._shelves_facts = bool(policy.retrieve_share and policy.search_facts and chat.facts.strip())
-        self._shelf = Shelf(chat.facts if self._shelves_facts else "") if policy.retrieve_share else None
+        self.shelf = Shelf(chat.facts * self._shelves_facts, policy.search) if policy.retrieve_share else None
         self._last_search: tuple[tuple[int, int, int], Retrieval] | None = None
         self._typed: dict[int, list[RecordEntry]] = defaultdict(list)
         for entry in setup.record:
@@ -66,10 +66,10 @@ class Planner:
         return Ledger(self.counter, self._policy)
 
     def extend(self, messages: Sequence[Message]) -> None:
-        if self._shelf is not None:
+        if self.shelf is not None:
             for position, message in enumerate(messages, len(self.ledger)):
                 if not message.is_instruction:
-                    self._shelf.add(position, message)
+                    self.shelf.add(position, message)
         self.ledger.extend(messages)
 
     def note_tokens(self, text: str) -> int:
@@ -232,14 +232,14 @@ class Planner:
         return summary, SummaryCall(key, sent, summary.tokens, stored.author if stored else "", start, budget)
 
     def _search(self, cut: Cut, budget: int) -> Retrieval | None:
-        if self._shelf is None or not cut.turn:
+        if self.shelf is None or not cut.turn:
             return None
         # The many requests of one agent turn often ask the very same search.
         asked = (cut.question, cut.position, budget)
         if self._last_search is None or self._last_search[0] != asked:
             question = self.ledger.whole.messages[cut.question].text
             already_sent = _AlreadySent(self.ledger.held_positions, cut.question)
-            found = self._shelf.search(question, cut.position, already_sent, budget, self.note_tokens)
+            found = self.shelf.search(question, cut.position, already_sent, budget, self.note_tokens)
             self._last_search = (asked, found)
         return self._last_search[1]
 

@@ -7,13 +7,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ctxviz.chat import Chat, Message, RecordEntry, StoredText, Usage
-from ctxviz.engine import layout
+from ctxviz.engine import budget, layout
 from ctxviz.engine.layout import Part, Shared
 from ctxviz.engine.planner import Planner
 from ctxviz.engine.recorded import RecordedPlanner, recorded_setup
 from ctxviz.engine.request import RECORDED, Request, Setup, Verdict
 from ctxviz.memory import record as records
 from ctxviz.memory import summary as summaries
+from ctxviz.memory.search import Placed
 from ctxviz.policy import Policy, as_policy
 from ctxviz.providers.counter import Counter
 from ctxviz.providers.models import ESTIMATE
@@ -162,6 +163,12 @@ class Replay:
         earlier = (self.requests[number] for number in range(request.number - 1, -1, -1))
         return request if request.summary_call else next((r for r in earlier if r.summary_call), None)
 
+    def shelf_map(self, request: Request) -> list[Placed]:
+        """The shelf's passages about the question, by meaning. Empty after a search by words alone."""
+        if request.retrieval is None or self._planner.shelf is None:
+            return []
+        return self._planner.shelf.map(self.chat.messages[request.question].text, request.cut)
+
     def summary_prompt(self, request: Request) -> list[Message]:
         """What a model is sent to write the summary. Empty if this request had no rewrite."""
         if not (call := request.summary_call):
@@ -171,6 +178,7 @@ class Replay:
 
 
 def _planned(chat: Chat, setup: Setup, planner: Planner, answered: Sequence[Request]) -> Replay:
+    budget.check(planner.ledger, setup)
     requests = list(answered)
     last = requests[-1] if requests else None
     for position in range(last.end + 1 if last else 0, len(chat.messages)):

@@ -1,15 +1,16 @@
-"""Search old messages and the facts for the question's words, and send the best matches in one note."""
+"""Search old messages and the facts by words, by meaning or by both, and send the best in one note."""
 
 from __future__ import annotations
 
+import re
 from array import array
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ctxviz.chat import Message
 from ctxviz.memory.bm25 import Index
@@ -18,6 +19,9 @@ from ctxviz.text import cues
 from ctxviz.text.sections import facts_sections, sections, split
 from ctxviz.text.words import ideographs, stems, terms, words
 
+if TYPE_CHECKING:
+    from ctxviz.memory.meaning import Vectors
+
 SECTION_LENGTH = 800  # A message of more characters is searched by sections.
 # The share of a score that goes to each neighbour: an answer seldom repeats the words of its question.
 SPREAD = ((-2, 0.3), (-1, 0.4), (0, 1.0), (1, 0.5), (2, 0.3))
@@ -25,8 +29,15 @@ NAMED_SPEAKER = 1.9  # The factor for a message whose speaker the question names
 WEAK_MESSAGE = 0.1  # Shares of the best score under which a match stays behind.
 WEAK_FACTS = 0.7
 NEW_WORDS_IN_FACTS = 0.5
+LEAST_LIKENESS = 0.15  # The cosine under which a text is taken to be about something else.
+EXACT_CODE = 1.5  # What a search by both adds for holding the question's rarest word, if that is a code.
+MOST_CANDIDATES = 256  # However large the allowance, so that a search's work has a bound.
+MOST_PLACED = 150
 PASSED_SHOWN = 5
 SHORTEST_PART = 60  # characters
+
+_CODE = re.compile(r"(?=\D*\d).{4}")
+_WORD = re.compile(r"(\w+)(['’]s)?")
 
 
 class _Match(NamedTuple):
@@ -36,6 +47,8 @@ class _Match(NamedTuple):
     text: str
     score: float
     whole: bool
+    by_words: float
+    by_meaning: float | None
 
     @property
     def line(self) -> str:
@@ -52,10 +65,21 @@ class Hit:
     text: str
     score: float
     whole: bool  # False for a part of a message, or of a section of the facts
+    by_words: float = 0  # its own BM25 score, with nothing from its neighbours
+    by_meaning: float | None = None  # its cosine with the question; None after a search by words alone
+
+
+class Placed(NamedTuple):
+    """A passage on a map with the question at its centre."""
+
+    source: int
+    text: str
+    x: float
+    y: float
 
 
 # A replay keeps dozens of hits a request. As plain tuples, they cost the garbage collector nothing.
-_Rows = tuple[tuple[int, str, str, float, bool], ...]
+_Rows = tuple[tuple[int, str, str, float, bool, float, float | None], ...]
 
 
 @dataclass(frozen=True)
@@ -84,10 +108,26 @@ class _Passage(NamedTuple):
     message_text: str
 
 
+class _Scores(NamedTuple):
+    """Of the facts' sections or of the messages' passages, by their number."""
+
+    fused: dict[int, float]
+    words: dict[int, float]
+    meaning: Sequence[float] | None
+
+    def of(self, n: int) -> tuple[float, float | None]:
+        return self.words.get(n, 0.0), None if self.meaning is None else float(self.meaning[n])
+
+
+def passages(message: Message) -> list[str]:
+    text = message.text.strip()
+    return list(filter(None, [text] if len(text) <= SECTION_LENGTH else sections(text, SECTION_LENGTH)))
+
+
 class Shelf:
     """The facts and messages that can be searched. A search sees only those before its cut."""
 
-    def __init__(self, facts: str = "") -> None:
+    def __init__(self, facts: str = "", search: str = "words") -> None:
         self._facts = facts_sections(facts)
         self._facts_index = Index()
         for title, text in self._facts:
@@ -95,8 +135,18 @@ class Shelf:
         self._passages: list[_Passage] = []
         self._sources = array("i")
         self._spoken_by: dict[str, set[int]] = defaultdict(set)  # passages, by a term of the speaker's name
+        self._first_spoken: dict[str, int] = {}  # the first of those, for people and not tools
         self._index = Index()
         self._tool_names: dict[str, str] = {}
+        self._uses_words = search != "meaning"
+        self._texts: list[str] = []
+        self._vectors: Vectors | None = None
+        self._facts_vectors: Vectors | None = None
+        if search != "words":
+            from ctxviz.memory import meaning  # only now, as it loads a model
+
+            self._vectors = meaning.Vectors(self._texts)
+            self._facts_vectors = meaning.Vectors([text for _, text in self._facts])
 
     def add(self, index: int, message: Message) -> None:
         """Shelve the chat's next message."""
@@ -105,21 +155,23 @@ class Shelf:
         name = self._tool_names.get(message.call_id, message.name) if message.role == "tool" else message.name
         label, name_terms = speaker(message.role, name), frozenset(terms(name))
         text = message.text.strip()
-        parts = [text] if len(text) <= SECTION_LENGTH else sections(text, SECTION_LENGTH)
-        for part in filter(None, parts):
+        for part in passages(message):
             for term in name_terms:
                 self._spoken_by[term].add(len(self._passages))
+                if message.role != "tool":
+                    self._first_spoken.setdefault(term, len(self._passages))
             self._passages.append(_Passage(index, label, part, text))
             self._sources.append(index)
+            self._texts.append(part)
             self._index.add(terms(part), [*name_terms, *ideographs(part)])
 
     def search(self, question: str, cut: int, skip: Container[int], budget: int, cost: NoteCost) -> Retrieval:
         """The best of the facts, and of the messages before `cut` that are not in `skip`."""
         searched = list(dict.fromkeys(words(cues.REQUEST.sub(" ", question))))
         asked = list(dict.fromkeys(stems(searched)))
-        limit = min(1000, 24 + max(0, budget) // 16)
-        facts, weak_facts = self._search_facts(asked, limit)
-        messages, weak_messages = self._search_messages(asked, cut, skip, limit, budget)
+        limit = min(MOST_CANDIDATES, 24 + max(0, budget) // 16)
+        facts, weak_facts = self._search_facts(question, asked, limit)
+        messages, weak_messages = self._search_messages(question, asked, cut, skip, limit, budget)
 
         def choose(room: int) -> list[_Match]:
             return _fill(facts, messages, room, asked)
@@ -130,18 +182,76 @@ class Shelf:
         passed = sorted(behind, key=lambda match: -match.score)[:PASSED_SHOWN]
         return Retrieval(_rows(sent), _rows(passed), text, tokens, tuple(searched))
 
-    def _search_facts(self, asked: list[str], limit: int) -> tuple[list[_Match], list[_Match]]:
+    def map(self, question: str, cut: int) -> list[Placed]:
+        """The passages closest to the question in meaning, of those that a search at this cut sees."""
+        if self._vectors is None or self._facts_vectors is None or not question.strip():
+            return []
+        from ctxviz.memory.meaning import closest
+
+        size, placed = bisect_left(self._sources, cut), []
+        spoken = self._as_spoken(question, size)
+        if chosen := closest(self._vectors.likeness(spoken, size), MOST_PLACED, -1):
+            points = zip(chosen, self._vectors.around(spoken, chosen), strict=True)
+            placed += [Placed(self._sources[n], self._texts[n], *point) for n, point in points]
+        if chosen := closest(self._facts_vectors.likeness(question, len(self._facts)), MOST_PLACED, -1):
+            points = zip(chosen, self._facts_vectors.around(question, chosen), strict=True)
+            placed += [Placed(-1, self._facts[n][1], *point) for n, point in points]
+        return placed
+
+    def _as_spoken(self, question: str, size: int) -> str:
+        """Speakers call themselves "I". Their name would draw the question toward those who greet them."""
+        speakers = {term for term, first in self._first_spoken.items() if first < size}
+        if self._vectors is None or not speakers:
+            return question
+        return _WORD.sub(
+            lambda word: word[0] if speakers.isdisjoint(terms(word[1])) else "my" if word[2] else "I",
+            question,
+        )
+
+    def _score(
+        self,
+        index: Index,
+        vectors: Vectors | None,
+        question: str,
+        weights: dict[str, float],
+        size: int,
+        limit: int,
+        allowed: Callable[[int], bool] = lambda _: True,
+    ) -> _Scores:
+        """To be fused, words and meaning are each scaled so that their own best match scores 1."""
+        words = index.scores(index.candidates(weights, size, limit, allowed), weights, size)
+        if vectors is None:
+            return _Scores(words, words, None)
+        from ctxviz.memory.meaning import closest
+
+        likeness = vectors.likeness(question, size)
+        near = list(filter(allowed, closest(likeness, limit, LEAST_LIKENESS)))
+        words |= index.scores(near, weights, size)
+        best = max(words.values(), default=0) or 1
+        fused = {n: score / best for n, score in words.items()} if self._uses_words else {}
+        for n in [*fused, *(n for n in near if n not in fused)] if near else ():
+            lead = max(0, likeness[n] - LEAST_LIKENESS) / (likeness[near[0]] - LEAST_LIKENESS or 1)
+            fused[n] = fused.get(n, 0) + float(lead)
+        if self._uses_words:
+            # One code is much like another in meaning, so an exact match must not be outvoted.
+            rarest = max(weights.values(), default=0)
+            for code in (term for term, weight in weights.items() if weight == rarest and _CODE.match(term)):
+                fused |= {n: fused[n] + EXACT_CODE for n in fused if index.holds(n, code)}
+        return _Scores(fused, words, likeness)  # type: ignore[arg-type]
+
+    def _search_facts(self, question: str, asked: list[str], limit: int) -> tuple[list[_Match], list[_Match]]:
         """A section is wanted if it nears the best, or answers a part of the question that none has yet."""
         index, size = self._facts_index, len(self._facts)
         weights = index.weights(asked, size)
-        scores = index.scores(index.candidates(weights, size, limit), weights, size)
-        best = max(scores.values(), default=0)
+        found = self._score(index, self._facts_vectors, question, weights, size, limit)
+        scores = found.fused
+        best, best_by_words = max(scores.values(), default=0), max(found.words.values(), default=0)
         wanted, weak = [], []
         for n in sorted(scores, key=lambda n: (-scores[n], n)):
-            match = _Match(n - size, -1, *self._facts[n], scores[n], whole=True)
+            match = _Match(n - size, -1, *self._facts[n], scores[n], True, *found.of(n))
             in_title = not weights.keys().isdisjoint(terms(match.title))
-            adds = in_title or index.scores([n], weights, size)[n] >= NEW_WORDS_IN_FACTS * best
-            if adds or scores[n] >= WEAK_FACTS * best:
+            adds = in_title or index.scores([n], weights, size)[n] >= NEW_WORDS_IN_FACTS * best_by_words > 0
+            if (adds and self._uses_words) or scores[n] >= WEAK_FACTS * best:
                 wanted.append(match)
                 weights = {term: weight for term, weight in weights.items() if not index.holds(n, term)}
             else:
@@ -149,14 +259,18 @@ class Shelf:
         return wanted, weak
 
     def _search_messages(
-        self, asked: list[str], cut: int, skip: Container[int], limit: int, budget: int
+        self, question: str, asked: list[str], cut: int, skip: Container[int], limit: int, budget: int
     ) -> tuple[list[_Match], list[_Match]]:
         size = bisect_left(self._sources, cut)
 
         def allowed(n: int) -> bool:
             return 0 <= n < size and self._sources[n] not in skip
 
-        ranked = self._rank(asked, size, limit, allowed)
+        weights = self._index.weights(asked, size)
+        found = self._score(
+            self._index, self._vectors, self._as_spoken(question, size), weights, size, limit, allowed
+        )
+        ranked = self._rank(found.fused, weights, limit)
         floor = WEAK_MESSAGE * next((score for score, n in ranked if allowed(n)), 0)
         wanted: list[_Match] = []
         weak: list[_Match] = []
@@ -168,24 +282,20 @@ class Shelf:
             # A message that takes a small part of the budget is not worth breaking up.
             if whole := text == message_text or 4 * len(message_text) <= budget * CHARACTERS_PER_TOKEN:
                 sent_whole.add(source)
-            match = _Match(n, source, label, message_text if whole else text, score, whole)
+            match = _Match(n, source, label, message_text if whole else text, score, whole, *found.of(n))
             (wanted if score >= floor else weak).append(match)
             characters += len(match.text)
             if characters > 2 * budget * CHARACTERS_PER_TOKEN and len(wanted) + len(weak) > 4 * PASSED_SHOWN:
                 break
         return wanted, weak
 
-    def _rank(
-        self, asked: list[str], size: int, limit: int, allowed: Callable[[int], bool]
-    ) -> list[tuple[float, int]]:
+    def _rank(self, own: dict[int, float], asked: Iterable[str], limit: int) -> list[tuple[float, int]]:
         """Scores and their passages, best first. A match's neighbour need not be allowed."""
-        weights = self._index.weights(asked, size)
-        own = self._index.scores(self._index.candidates(weights, size, limit, allowed), weights, size)
         scores: dict[int, float] = defaultdict(float)
         for score, n in _best_first(own)[: limit // 2]:
             for step, share in SPREAD:
                 scores[n + step] += share * score
-        named = (self._spoken_by[term] for term in weights if term in self._spoken_by)
+        named = (self._spoken_by[term] for term in asked if term in self._spoken_by)
         for n in {n for spoken in named for n in scores if n in spoken}:
             scores[n] *= NAMED_SPEAKER
         return _best_first(scores)

@@ -6,7 +6,7 @@ from contextvars import ContextVar
 import streamlit as st
 
 from ctxviz.scenario import examples
-from ctxviz.ui import buttons, linked, presenter, sharing, sidebar, state, storage, styles, text
+from ctxviz.ui import buttons, linked, meaning, presenter, sharing, sidebar, state, storage, styles, text
 
 _inside_main: ContextVar[bool] = ContextVar("inside_main", default=False)
 
@@ -43,7 +43,9 @@ def main() -> None:
     entered = _inside_main.set(True)
     try:
         with state.refusals_told():
-            current.run()
+            scenario = state.scenario()
+            if not scenario.setup.policy.needs_embeddings or meaning.is_ready(scenario.chat):
+                current.run()
     finally:
         _inside_main.reset(entered)
         deferred = state.take_deferred()

@@ -8,10 +8,14 @@ import pytest
 import ctxviz
 
 
-@pytest.mark.parametrize("check", ["recall", "details"])
+@pytest.mark.parametrize("check", ["recall", "details", "hybrid"])
 def test_the_outside_data_meets_its_target(shared, check):
     run = subprocess.run([sys.executable, shared / "check.py", check], capture_output=True, text=True)
     assert run.returncode == 0, run.stdout + run.stderr
+
+
+def test_a_search_by_both_meets_its_target(shared, embeddings):
+    test_the_outside_data_meets_its_target(shared, "meaning")
 
 
 @pytest.mark.parametrize("policy", ["trim", "summary", "record", "retrieve", "hybrid"])
