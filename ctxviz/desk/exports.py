@@ -11,8 +11,16 @@ from ctxviz.text.tables import Cell
 VERDICT_HEADER = ("position", "turn", "role", "tokens", "verdict", "reason", "text")
 
 
+def logged_body(replay: Replay, request: Request) -> Json | None:
+    """As recorded, the body that was sent, where the log holds it."""
+    logged = replay.chat.log.requests if replay.chat.log and replay.setup.as_recorded else ()
+    return next((each.body for each in reversed(logged) if each.end == request.end), None)
+
+
 def request_body(replay: Replay, request: Request) -> Json:
-    """The request as a body for OpenAI's chat API."""
+    """The log's own body, or else the request as a body for OpenAI's chat API."""
+    if logged := logged_body(replay, request):
+        return logged
     body: Json = {"model": replay.setup.model, "messages": list(map(to_openai, replay.sent(request)))}
     return body | {"tools": list(replay.chat.tools)} if replay.chat.tools else body
 

@@ -46,6 +46,7 @@ def filling(replay: Replay, request: Request) -> Filling:
         messages[f"{number}. {f'turn {turn}, {message.role}' if turn else section}: {_gist(message)}"] = (
             tokens
         )
+    roles["reasoning that the log lacks"] = request.input_tokens - roles.total() if sections.reasoning else 0
     return Filling((+roles).most_common(), tools.most_common(), messages.most_common())
 
 

@@ -71,7 +71,7 @@ def suggestions() -> list[str]:
 
 
 def _card(replay: Replay, request: Request, status: Status, others: int) -> str:
-    offered = _checked_cures(replay, request, status)
+    offered = None if replay.setup.as_recorded else _checked_cures(replay, request, status)
     if status.stale:
         title, ask = "An old value is sent without its correction.", "Send the correction:"
     else:
@@ -83,7 +83,10 @@ def _card(replay: Replay, request: Request, status: Status, others: int) -> str:
         buttons.html(cure.label, f"cure-{cure.label}", partial(_apply, cure), primary=cure.label == PIN)
         for cure in offered or ()
     ]
-    if offered is None:
+    if replay.setup.as_recorded:
+        ask = "No cure changes what was sent."
+        choices = [buttons.html("Try a what-if", "try_what_if", lambda: state.change(as_recorded=False))]
+    elif offered is None:
         choices = [buttons.html("Find what brings it back", "find_cures", primary=True)]
     return (
         f'<div class="cv-lost cv-{"warning" if status.stale else "error"}">'

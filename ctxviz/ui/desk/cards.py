@@ -1,5 +1,6 @@
 """A message as HTML. All of its text is escaped here."""
 
+from collections.abc import Mapping
 from html import escape
 
 from ctxviz.chat import Message, excerpt, plural
@@ -11,6 +12,8 @@ ICONS = {"pinned": "⚑", "kept": "✓", "cleared": "◌", "retrieved": "↩", "
 _BRIEF_CHARACTERS = 28
 _IN_FOCUS_CHARACTERS = 600
 _MOST_CHARACTERS = 6000
+_GO = {"go": "Go to its request"}
+_ACTIONS = {"edit": "Edit", "delete": "Delete", **_GO}
 
 
 def button(label: str, action: str, value: object = "", name: str = "") -> str:
@@ -33,7 +36,7 @@ def body(text: str, shown_whole: int = _BRIEF_CHARACTERS) -> str:
     if len(text) <= shown_whole and text.count("\n") <= shown_whole // 100:
         return f'<p class="cv-text" dir="auto">{escape(text)}</p>'
     rest = len(text) - _MOST_CHARACTERS
-    more = f" … and {rest:,} more characters, which “Edit” shows." if rest > 0 else ""
+    more = f" … and {rest:,} more characters." if rest > 0 else ""
     return (
         f'<p class="cv-text cv-brief" dir="auto">{escape(excerpt(text, 160))}</p>'
         f'<p class="cv-text cv-whole" dir="auto">{escape(text[:_MOST_CHARACTERS])}{more}</p>'
@@ -54,9 +57,8 @@ def tools(position: int, who: str, pin: str = "") -> str:
     )
 
 
-def more(position: int, why: str = "") -> str:
+def more(position: int, why: str = "", actions: Mapping[str, str] = _ACTIONS) -> str:
     """The part of a card that shows only once it is opened."""
-    actions = {"edit": "Edit", "delete": "Delete", "go": "Go to its request"}
     buttons = "".join(button(label, action, position) for action, label in actions.items())
     return f'<div class="cv-more"><span>{escape(why)}</span>{buttons}</div>'
 
@@ -70,10 +72,13 @@ def message_card(replay: Replay, request: Request, position: int, *, in_focus: b
     why = reason(replay, request, position)
     label = f"{ICONS[verdict]} {verdict}" if verdict else "not yet said"
     pin = "" if message.is_instruction else "Unpin" if verdict == "pinned" else "Pin"
+    actions = _ACTIONS
+    if replay.setup.as_recorded:  # nothing changes what was sent
+        pin, actions = "", _GO | ({} if verdict == "kept" else {"pin": "What if it were pinned?"})
     return card(
         f"cv-{message.role} cv-{verdict or 'later'}",
         f'{" · ".join(facts)} · <b title="{escape(why)}">{label}</b>',
         body(content(message), _IN_FOCUS_CHARACTERS if in_focus else _BRIEF_CHARACTERS),
         tools(position, f"the {message.role} message of turn {turn}", pin),
-        more(position, why),
+        more(position, why, actions),
     )

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import plotly.graph_objects as go
 
 from ctxviz.chat import Json
+from ctxviz.desk.recorded import deed
 from ctxviz.engine import Replay, Request
+from ctxviz.engine.events import Event
 from ctxviz.ui.charts import CLEAR, FAINT, HATCH, INK, RED, SECTIONS, figure
 
 
@@ -32,7 +34,7 @@ def tray(replay: Replay, request: Request) -> go.Figure:
     if reserve:
         traces.append(_band("Reply reserve", reserve, {"color": CLEAR, "pattern": HATCH}, None))
     shapes = [_box(0, window, {"color": INK, "width": 2.5})]
-    if used > window:
+    if not request.fits:
         shapes.append(
             _box(window, used, {"color": RED, "width": 3}) | {"fillcolor": "rgba(214, 52, 43, 0.35)"}
         )
@@ -72,6 +74,7 @@ def _box(start: int, stop: int, line: Json) -> Json:
 
 
 MAX_BARS = 60
+MARKS = {"compaction": ("▼", RED), "clearing": ("◆", "#c9803a")}
 
 
 def group_size(replay: Replay) -> int:
@@ -79,8 +82,8 @@ def group_size(replay: Replay) -> int:
     return max(1, -(-len(replay.requests) // MAX_BARS))
 
 
-def requests_chart(replay: Replay, selected: Request) -> go.Figure:
-    """Each point's `customdata` is the number of its request, for a click to select."""
+def requests_chart(replay: Replay, selected: Request, events: Sequence[Event] = ()) -> go.Figure:
+    """A bar's `customdata` is the number of its request, and a mark's is -1 less its place in `events`."""
     window, reserve, size = replay.setup.window, replay.setup.reserve, group_size(replay)
     groups = (replay.requests[at : at + size] for at in range(0, len(replay.requests), size))
     shown = [max(group, key=lambda request: request.input_tokens) for group in groups]
@@ -100,13 +103,16 @@ def requests_chart(replay: Replay, selected: Request) -> go.Figure:
     traces = [bars(look.label, sizes, {"color": look.fill}) for look, sizes in columns if any(sizes)]
     if reserve:
         traces.append(bars("Reply reserve", [reserve] * len(shown), {"color": CLEAR, "pattern": HATCH}))
-    traces.append(bars("Not sent", [request.left_out_tokens for request in shown], {"color": FAINT}))
+    if not replay.setup.as_recorded:
+        traces.append(bars("Not sent", [request.left_out_tokens for request in shown], {"color": FAINT}))
 
     used = [request.input_tokens + reserve for request in shown]
     tallest = max([window, *used])
     whole_chat = max((size + r.left_out_tokens for size, r in zip(used, shown, strict=True)), default=0)
     # What is not sent can dwarf the window, so it may run off the top.
     top = 1.12 * max(tallest, min(whole_chat, 1.4 * tallest))
+    if replay.setup.as_recorded:  # a real window can dwarf all that was sent
+        top = 1.25 * min(tallest, 1.5 * max(used, default=window))
     if not all(request.fits for request in shown):
         outline = {"color": "rgba(214, 52, 43, 0.18)", "line": {"color": RED, "width": 2.5}}
         over = [(at, size) for at, size, request in zip(places, used, shown, strict=True) if not request.fits]
@@ -122,6 +128,9 @@ def requests_chart(replay: Replay, selected: Request) -> go.Figure:
     )
     for trace in traces:
         trace |= {"width": 0.82 * size, "unselected": {"marker": {"opacity": 1}}}
+
+    if events:
+        traces.append(_marks(events, 0.93 * top))
 
     middle = selected.number // size * size + (size + 1) / 2
     line = {"color": INK, "width": 2}
@@ -141,10 +150,30 @@ def requests_chart(replay: Replay, selected: Request) -> go.Figure:
             | {"line": line},
         ][: 1 + bool(shown)],
         annotations=[
-            {"text": f"<b>window {window:,}</b>", "xref": "paper", "x": 0, "y": window, "showarrow": False}
-            | {"xanchor": "left", "yanchor": "bottom"}
+            {"text": f"<b>window {window:,}{' ↑' * (window > 0.9 * top)}</b>", "showarrow": False}
+            | {"xref": "paper", "x": 0, "y": min(window, 0.9 * top), "xanchor": "left"}
+            | {"yanchor": "top" if replay.setup.as_recorded else "bottom"}
         ],
     )
+
+
+def _marks(events: Sequence[Event], height: float) -> Json:
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "name": "Compactions and clearings",
+        "x": [event.after.number + 0.5 for event in events],
+        "y": [height] * len(events),
+        "marker": {
+            "symbol": ["triangle-down" if event.kind == "compaction" else "diamond" for event in events],
+            "color": [MARKS[event.kind][1] for event in events],
+            "size": [17 if event.kind == "compaction" else 12 for event in events],
+        },
+        "unselected": {"marker": {"opacity": 1}},
+        "customdata": [-1 - at for at in range(len(events))],
+        "hovertext": [f"Before request {e.after.number + 1:,}, the app {deed(e)}" for e in events],
+        "hoverinfo": "text",
+    }
 
 
 def _hover(request: Request) -> str:

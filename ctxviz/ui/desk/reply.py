@@ -22,6 +22,8 @@ def html(replay: Replay, request: Request) -> str:
     if not replay.requests:
         return ""
     recorded = replay.reply(request)
+    if replay.setup.as_recorded:
+        return _logged(replay, request, recorded)
     if sentences.goes_on_shelf(replay, request):
         why = f"Sent whole, this request of {request.input_tokens:,} tokens would be rejected."
         return cards.card("cv-reply", "<b>↩ On the shelf</b> · no reply", cards.body(why, _SHOWN_WHOLE))
@@ -39,6 +41,23 @@ def html(replay: Replay, request: Request) -> str:
     if stored and (live.chosen() or not live.caller()):
         return before + _real(replay, request, stored, is_recorded=False)
     return _stand_in(replay, request, recorded)
+
+
+def _logged(replay: Replay, request: Request, reply: Message | None) -> str:
+    if reply is None:
+        return cards.card("cv-recorded", "The log holds no reply to this request.", "")
+    if usage := reply.usage:
+        cached = f", {usage.cached_tokens:,} of them cached" * usage.cache_reported
+        out = f"{'at least ' * usage.output_is_floor}{usage.output_tokens:,} out"
+        figures = f"billed {usage.input_tokens:,} in{cached}, and {out}"
+    else:
+        figures = f"about {plural(replay.tokens(request.end), 'token')}, with no bill"
+    return cards.card(
+        "cv-reply",
+        f"<b>The reply, as recorded</b> · {figures}",
+        cards.body(cards.content(reply), 200),
+        cards.tools(request.end, "the reply"),
+    )
 
 
 def _stand_in(replay: Replay, request: Request, recorded: Message | None) -> str:

@@ -42,6 +42,11 @@ def show() -> None:
                 exports.VERDICT_HEADER,
                 lambda: exports.verdict_rows(replay, request),
             )
+        if replay.setup.as_recorded and not exports.logged_body(replay, request):
+            text.caption(
+                "The log holds no request bodies. This one is rebuilt from its messages, "
+                "compactions and clearings, and each size is an estimate."
+            )
         if not wants_json:
             _in_order(replay, request)
         elif len(body := as_json()) <= _MOST_JSON:
@@ -59,6 +64,8 @@ def _in_order(replay: Replay, request: Request) -> None:
     blocks = []
     if sections.hidden and page == 1:
         unseen = "The log's first bill was this much larger than what it shows: a hidden prompt and tools."
+        if replay.setup.as_recorded:
+            unseen = "Billed, but not shown by the log: mostly the app's own prompt and tools."
         blocks.append(_block("hidden", "", sections.hidden, unseen))
     if sections.tools and page == 1:
         definitions = json.dumps(replay.chat.tools, indent=1, ensure_ascii=False)

@@ -12,7 +12,7 @@ from ctxviz.engine import Replay, Request
 from ctxviz.errors import InputError
 from ctxviz.scenario import edits
 from ctxviz.ui import state, styles, text
-from ctxviz.ui.desk import cards, folding, reply
+from ctxviz.ui.desk import cards, folding, log, reply
 from ctxviz.ui.state import Slot
 
 _SEARCHABLE_FROM = 60
@@ -49,7 +49,9 @@ def _chat(replay: Replay, request: Request) -> str:
     typed = folding.newest_typed(scenario.typed, request.end)
     in_focus = {request.question, *behind, *typed, *(position + 1 for position in typed)}
     blocks = []
-    for row in folding.rows(replay, request, scenario.typed, (*behind, *page)):
+    events = log.marked_events(replay) if replay.setup.as_recorded else []
+    summaries = [e.summary_at for e in events if e.summary_at is not None and e.summary_at < request.end]
+    for row in folding.rows(replay, request, scenario.typed, (*behind, *summaries[-1:], *page)):
         if request.left_out_tokens and request.cut == (row.start if isinstance(row, range) else row):
             blocks.append(_cut_line(request))
         if isinstance(row, range):

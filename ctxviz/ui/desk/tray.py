@@ -4,6 +4,7 @@ import time
 
 import streamlit as st
 
+from ctxviz.desk import recorded
 from ctxviz.engine import Replay, Request
 from ctxviz.ui import buttons, state, text
 from ctxviz.ui.charts import SECTIONS
@@ -49,7 +50,8 @@ def _step(by: int) -> None:
 
 def _total(replay: Replay, request: Request) -> str:
     reserved = f" + {replay.setup.reserve:,} reserved" if replay.setup.reserve else ""
-    return f"{request.input_tokens:,} sent{reserved} of {replay.setup.window:,}"
+    verb = "billed" if replay.setup.as_recorded and replay.billed(request) else "sent"
+    return f"{request.input_tokens:,} {verb}{reserved} of {replay.setup.window:,}"
 
 
 def _key(replay: Replay, request: Request) -> str:
@@ -61,6 +63,10 @@ def _key(replay: Replay, request: Request) -> str:
         if (size := getattr(request.sections, name))
     ]
     estimated = "" if replay.counter.exact else ", estimated"
+    if replay.setup.as_recorded and replay.billed(request):
+        estimated = ", sections estimated"
+    elif replay.setup.as_recorded and not recorded.is_counted(replay):
+        estimated = ", estimated"
     total = _total(replay, request).replace("+ ", '+ <i class="cv-swatch cv-hatch"></i>')
     items.append(f'<span><b class="cv-total">{total}</b>{estimated}</span>')
     return " ".join(items)

@@ -1,0 +1,136 @@
+"""What the desk says of a log: its bill, each request as it was sent, and a what-if beside them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from ctxviz.chat import plural
+from ctxviz.cost import calls
+from ctxviz.cost.bills import Bill, money
+from ctxviz.cost.findings import percent
+from ctxviz.cost.replayed import bill_for
+from ctxviz.desk.losses import Said
+from ctxviz.engine import Replay, Request
+from ctxviz.engine.events import Event
+from ctxviz.errors import InputError
+from ctxviz.policy import PRESETS, Policy
+from ctxviz.providers import catalog
+from ctxviz.providers.models import ESTIMATE
+from ctxviz.scenario import Scenario
+
+_PARTS = {
+    "hidden": "not in the log",
+    "tools": "tool definitions",
+    "system": "the system prompt",
+    "results": "tool results",
+    "summary": "the summary",
+    "question": "the question",
+}
+
+
+class Money(NamedTuple):
+    bill: Bill | None  # None where the requests have no price
+    totals: calls.Totals | None = None  # what a log recorded, with its delegated calls. None without usage.
+
+    @property
+    def dollars(self) -> float | None:
+        return self.totals.dollars if self.totals else self.bill.dollars if self.bill else None
+
+
+def money_of(scenario: Scenario, replay: Replay) -> Money:
+    model = None
+    with suppress(InputError):
+        model = catalog.lookup(scenario.model, scenario.prices)
+    totals = calls.table_of([replay.chat], model).totals if replay.setup.as_recorded else None
+    if totals is None or not totals.requests:
+        return Money(model and bill_for(replay, model, pause_seconds=scenario.pause_seconds))
+    # A log that gives only its totals does not say what each request paid.
+    if totals.dollars is None or not any(map(replay.billed, replay.requests)):
+        return Money(None, totals)
+    return Money(bill_for(replay, model or catalog.lookup(ESTIMATE), pause_seconds=0), totals)
+
+
+def policy_name(policy: Policy) -> str:
+    name = PRESETS[policy.preset_name].label if policy.preset_name else "Your own policy"
+    return f"{name}, with {plural(len(policy.pins), 'pin')}" if policy.pins else name
+
+
+def is_counted(replay: Replay) -> bool:
+    """Whether a request with no bill still has a sure size: its body, under the model's own tokenizer."""
+    return replay.counter.exact and bool(replay.chat.log and replay.chat.log.requests)
+
+
+def headline(replay: Replay, request: Request, events: Sequence[Event]) -> str:
+    if not replay.requests:
+        return "This log has no request."
+    name, size = f"Request {request.number + 1:,}", size_of(replay, request)
+    for event in events:
+        if event.after.number == request.number and event.before and event.kind != "trim":
+            return f"{name}: the app {deed(event)}, so {size_of(replay, event.before)} tokens became {size}."
+    if replay.billed(request):
+        sent = f"{name} was billed {size} tokens"
+    elif request.reply_tokens is None:
+        sent = f"{name} has no reply in the log, and holds {size} tokens"
+    else:
+        sent = f"{name} sent {size} tokens"
+    part, tokens = max(request.sections._asdict().items(), key=lambda each: each[1])
+    return (
+        f"{sent}, of which about {percent(tokens / (request.input_tokens or 1))} is {_PARTS.get(part, part)}."
+    )
+
+
+def size_of(replay: Replay, request: Request) -> str:
+    is_sure = replay.billed(request) or is_counted(replay)
+    return f"{'' if is_sure else 'about '}{request.input_tokens:,}"
+
+
+def deed(event: Event) -> str:
+    count = len(event.positions)
+    if event.kind == "clearing":
+        return f"cleared {plural(count, 'tool result')}"
+    return f"compacted {plural(count, 'message')}" if count else "began from a summary"
+
+
+def bill_sentence(replay: Replay, paid: Money) -> str:
+    if paid.totals:
+        return paid.totals.sentence()
+    sent = sum(request.input_tokens for request in replay.requests)
+    price = f", which would cost about {money(paid.bill.dollars)}" if paid.bill else ""
+    return (
+        f"The log has no usage, so its bill is not known. We count {sent:,} tokens "
+        f"in {plural(len(replay.requests), 'request')}{price}."
+    )
+
+
+def beside(what_if: Replay, its: Money, recorded: Replay, paid: Money) -> str:
+    """The chat's own requests both ways. No policy changes the delegated calls, so they stand apart."""
+
+    def figures(replay: Replay, bill: Bill | None) -> str:
+        # As recorded, a request that was aborted or never answered has no bill, so neither side counts it.
+        numbers = [r.number for r in replay.requests if r.number not in unbilled]
+        tokens = f"{sum(replay.requests[number].input_tokens for number in numbers):,} tokens"
+        return f"{tokens}, {money(sum(bill.lines[n].dollars for n in numbers))}" if bill else tokens
+
+    is_billed = any(map(recorded.billed, recorded.requests))
+    unbilled = {r.number for r in recorded.requests if is_billed and not recorded.billed(r)}
+    was = figures(recorded, paid.bill) + ", estimated" * (not is_billed)
+    if paid.bill and (others := paid.bill.other_lines):
+        dollars = sum(line.dollars for line in others)
+        was += f", plus {f'{money(dollars)} for ' * bool(dollars)}{plural(len(others), 'other call')}"
+    return f"Estimated, with the best caching: {figures(what_if, its.bill)}. As recorded: {was}."
+
+
+def loss_sentence(said: Sequence[Said]) -> str:
+    """Such as "Of your 3 rules, 1 is not found and 1 is unsure"."""
+    rules = [each for each in said if each.is_rule]
+    if not (counted := rules or said):
+        return "It replaced no sentence of yours."
+    findings = Counter(each.finding for each in counted)
+    doubts = [
+        f"{findings[name]:,} {'is' if findings[name] == 1 else 'are'} {name}"
+        for name in ("not found", "unsure")
+        if findings[name]
+    ]
+    yours = plural(len(counted), "rule" if rules else "sentence")
+    return f"Of your {yours}, {' and '.join(doubts) or 'none seems to be lost'}."

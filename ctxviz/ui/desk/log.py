@@ -1,0 +1,112 @@
+"""A log on the desk: the switch between the record and a what-if, and short answers that open the panels."""
+
+from functools import partial
+from html import escape
+
+from ctxviz.chat import excerpt, plural
+from ctxviz.cost.bills import money
+from ctxviz.cost.findings import percent
+from ctxviz.desk import losses, recorded, spending
+from ctxviz.engine import Replay
+from ctxviz.engine.events import Event, events
+from ctxviz.ui import buttons, state
+from ctxviz.ui.state import Slot
+
+OPEN_TAB: Slot[str | None] = Slot("desk_tab")
+COMPACTIONS, FILLED = "Compactions", "What filled it"
+CHOSEN_EVENT: Slot[int | None] = Slot("chosen_event")  # its place in `marked_events`
+FILL_VIEW = Slot("fill_view", "Whole bill")
+
+
+def paid() -> recorded.Money:
+    scenario, replay = state.scenario(), state.replay()
+    inputs = (replay, scenario.prices, scenario.pause_seconds)
+    return state.memo("desk_money", inputs, lambda: recorded.money_of(scenario, replay))
+
+
+def spent() -> spending.Spending:
+    replay, its = state.replay(), paid()
+    return state.memo("desk_spending", (replay, its), lambda: spending.spending(replay, *its))
+
+
+def marked_events(replay: Replay) -> list[Event]:
+    """The compactions and clearings. An app that trims may do so in every request, and the cut shows that."""
+    return state.memo("desk_events", replay, lambda: [e for e in events(replay) if e.kind != "trim"])
+
+
+def said_before(replay: Replay, number: int) -> list[losses.Said]:
+    known: dict[int, list[losses.Said]] = state.memo("desk_losses", replay, dict)
+    if number not in known:
+        known[number] = losses.losses(replay, marked_events(replay)[number])
+    return known[number]
+
+
+def open_event(number: int) -> None:
+    events = marked_events(state.replay())
+    if number < len(events):
+        state.select(events[number].after.number)
+        CHOSEN_EVENT.set(number)
+        OPEN_TAB.set(COMPACTIONS)
+
+
+def switch_html(replay: Replay) -> str:
+    scenario = state.scenario()
+    is_recorded, name = scenario.as_recorded, f"What if: {recorded.policy_name(scenario.policy)}"
+    note = "What the log says was sent and billed." if is_recorded else _beside(replay)
+    return buttons.row(
+        "truth",
+        buttons.html("As recorded", "as_recorded", partial(_show, True), primary=is_recorded),
+        buttons.html(name, "what_if", partial(_show, False), primary=not is_recorded),
+        f'<span class="{"cv-quiet cv-roomy" if is_recorded else ""}">{escape(note)}</span>',
+    )
+
+
+def _show(as_recorded: bool) -> None:
+    state.change(as_recorded=as_recorded)
+
+
+def _beside(replay: Replay) -> str:
+    if (log := state.scenario().recorded) is None:
+        return ""
+    was = state.memo("desk_recorded", (log.chat, log.setup), log.replay)
+    its = state.memo("desk_recorded_money", (was, log.prices), lambda: recorded.money_of(log, was))
+    return recorded.beside(replay, paid(), was, its)
+
+
+def answers_html(replay: Replay) -> str:
+    """What filled the window, what compaction threw away and where the money went, a line each."""
+    rows = []
+    ranks, total = spent(), paid().dollars if paid().bill else None
+    sent = sum(request.input_tokens for request in replay.requests) or 1
+    if ranks.by_kind:
+        top = max(ranks.by_kind, key=lambda each: each.sent_tokens)
+        said = f"{top.name}: about {percent(top.sent_tokens / sent)} of all input."
+        if tool := max(ranks.by_tool, key=lambda each: each.sent_tokens, default=None):
+            said += f" Top tool: {excerpt(tool.name, 24)}, {percent(tool.sent_tokens / sent)}."
+        rows.append(
+            _row("Filled by", said, "see_tools", partial(_open_view, "Tools" if tool else "Whole bill"))
+        )
+    events = marked_events(replay)
+    if numbers := [number for number, event in enumerate(events) if event.kind == "compaction"]:
+        found = {number: said_before(replay, number) for number in numbers}
+        worst = max(numbers, key=lambda n: sum(s.is_rule and s.finding == "not found" for s in found[n]))
+        last_found = {each.sentence: each for number in numbers for each in found[number]}
+        said = f"{plural(len(numbers), 'compaction')}. {recorded.loss_sentence(list(last_found.values()))}"
+        rows.append(_row("Compacted", said, "see_compactions", partial(open_event, worst)))
+    elif events:
+        said = f"Tool results, {plural(len(events), 'time')}. There was no compaction."
+        rows.append(_row("Cleared", said, "see_compactions", partial(open_event, 0)))
+    if total and ranks.by_kind:
+        top = ranks.by_kind[0]
+        said = f"{top.name}: about {money(top.dollars)}, or {percent(top.dollars / total)}."
+        rows.append(_row("Dearest", said, "see_money", partial(_open_view, "Whole bill")))
+    return f'<div class="cv-answers">{"".join(rows)}</div>'
+
+
+def _row(label: str, said: str, name: str, act: partial[None]) -> str:
+    return buttons.row("answer-row", buttons.html(f"{label} ▸", name, act), f"<span>{escape(said)}</span>")
+
+
+def _open_view(view: str) -> None:
+    FILL_VIEW.set(view)
+    OPEN_TAB.set(FILLED)
