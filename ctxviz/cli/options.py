@@ -63,14 +63,16 @@ def _chat_of(scenario: Scenario) -> Loaded:
 
 def _model_and_window(chosen: str | None, in_file: str, window: int | None) -> tuple[str, int]:
     name = chosen or in_file or ESTIMATE
+    known = catalog.window_of(name)
     try:
-        model = catalog.lookup(name)
-        known_window = model.input_limit or model.window
+        catalog.lookup(name)
     except InputError as unknown:
-        if chosen and window is None:
+        if chosen and window is None and not known:
             raise InputError(f"{unknown} To go on without prices, give --window.") from None
         warn(str(unknown))
-        known_window = None
+    known_window = (known.input_limit or known.tokens) if known else None
+    if window is None and known and known.is_assumed:
+        warn(f"A window of {known_window:,} is assumed, as for others of its family. Set it with --window.")
     if window is None and known_window is None and chosen and chosen not in (ESTIMATE, *TOKENIZERS):
         raise InputError(f"The window of {name} is not known. Give it with --window.")
     return name, window if window is not None else known_window or DEFAULT_WINDOW

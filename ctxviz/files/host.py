@@ -35,15 +35,21 @@ def memory_bytes() -> int:
     return int(min(limits))
 
 
+def _free_bytes() -> int:
+    return memory_bytes() - _HEADROOM - int(psutil.Process().memory_info().rss)
+
+
 @contextmanager
 def share() -> Iterator[Callable[[int], None]]:
     """Gives `need(size)`, which sets that many bytes aside in place of the last, or raises `TooLarge`."""
     reader = object()
 
     def need(size: int) -> None:
+        if size > _SMALL and size > _free_bytes():
+            give_back()
         with _lock:
             _shares.pop(reader, None)
-            free = memory_bytes() - _HEADROOM - psutil.Process().memory_info().rss if size > _SMALL else size
+            free = _free_bytes() if size > _SMALL else size
             if size > free:
                 raise TooLarge(
                     f"Reading this takes about {size / 1e6:,.0f} MB of memory, and this host has "

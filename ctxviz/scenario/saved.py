@@ -1,9 +1,11 @@
 """Scenarios and files: name a saved one, open a file of either kind, and set the desk for a chat from one."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from ctxviz.chat import Chat
+from ctxviz.cost.calls import Group, Table
 from ctxviz.engine.request import MAX_WINDOW, round_window
 from ctxviz.errors import InputError
 from ctxviz.files import Loaded
@@ -71,9 +73,30 @@ def _as_recorded(chat: Chat, model: str) -> Scenario:
     )
 
 
+def setting(scenario: Scenario) -> str:
+    """A sentence on how `scenario_for` set the desk."""
+    if not scenario.as_recorded:
+        return f"The window is set to {scenario.window:,} so that there is something to see."
+    known = catalog.window_of(scenario.model)
+    if known and not known.is_assumed and scenario.window == _real_window(scenario.model):
+        return "It is shown as recorded."
+    return f"It is shown as recorded, in a window of {scenario.window:,}, which is assumed."
+
+
+def with_delegated(chat: Chat, group: Group, table: Table) -> Chat:
+    """The chat of a row of `table`, with the calls of delegated work that was logged in other files."""
+    if not chat.log:
+        return chat
+    known = {call.usage for call in chat.log.other_calls}
+    calls = tuple(
+        replace(call, kind="delegated", task=call.task or log.id)
+        for log in (table.logs[child.log] for child in group.children if child.log is not None)
+        for call in log.calls
+        if call.usage not in known
+    )
+    return replace(chat, log=replace(chat.log, other_calls=chat.log.other_calls + calls))
+
+
 def _real_window(name: str) -> int:
-    try:
-        model = catalog.lookup(name)
-    except InputError:
-        return _USUAL_WINDOW
-    return model.input_limit or model.window or _USUAL_WINDOW
+    known = catalog.window_of(name)
+    return known.input_limit or known.tokens if known else _USUAL_WINDOW

@@ -1,121 +1,162 @@
-"""Open a chat file or pasted text. Nothing is written to disk, and a failure leaves the desk as it was."""
+"""Open chat files or pasted text. Nothing is written to disk, and a failure leaves the desk as it was."""
 
-from typing import NoReturn
+from functools import partial
+from typing import NamedTuple
 
 import streamlit as st
-from starlette.formparsers import MultiPartParser
 
-from ctxviz import files
 from ctxviz.chat import Chat, excerpt, plural
+from ctxviz.cost import calls
 from ctxviz.errors import InputError
-from ctxviz.files import Loaded
+from ctxviz.files import Loaded, formats, host
+from ctxviz.files.loaded import Reading, Shelf
+from ctxviz.files.opening import read_several
 from ctxviz.scenario import Scenario, saved
-from ctxviz.ui import linked, state, text
+from ctxviz.ui import linked, opened_logs, state, text, uploads
 from ctxviz.ui.state import Slot
 
 _LISTED_CHATS = 200
+_KEPT_SHARE = 200  # a list stays after a choice only if its texts take under this share of the host's memory
 
-# Streamlit's web server would otherwise spool any upload past 1 MB to a temporary file.
-MultiPartParser.spool_max_size = 2 * files.MAX_BYTES
 
-_UPLOAD_READ: Slot[str | None] = Slot("upload_read")  # the id of the last upload that was read
-_LOADED: Slot[Loaded | None] = Slot("loaded")
-_REQUEST_LOG: Slot[tuple[Chat, Loaded] | None] = Slot("request_log")
+class _Opened(NamedTuple):
+    """What was read, while the visitor has yet to choose a chat of it."""
+
+    loaded: Loaded
+    bill: calls.Table | None  # of the chats in `loaded.billed`, where there are several
+
+
+_OPENED: Slot[_Opened | None] = Slot("opened")
+_SEARCH = Slot("chat_search", "")
 
 
 @state.dialog("Open a chat", width="medium")
 def dialog() -> None:
-    text.caption(
-        "A saved scenario, an export from ChatGPT or Claude (the ZIP too), a Claude Code or Codex log, "
-        "request bodies, LangChain messages, traces, a CSV or a transcript. The format is worked out for you."
-    )
-    upload = st.file_uploader("A file", key="upload")
-    with st.form("paste_chat", border=False):
-        pasted = st.text_area("Or paste a chat", height=90, placeholder="User: Hello\nAssistant: Hi!")
-        submitted = st.form_submit_button("Open the pasted text")
-    is_new_upload = upload is not None and upload.file_id != _UPLOAD_READ.get()
-    if submitted or is_new_upload:
-        _LOADED.clear()
-        _UPLOAD_READ.set(upload.file_id if upload else None)
+    files = uploads.box("A file, several, or a ZIP of a folder")
+    # Always in one place, so that what was typed stays when a list appears.
+    listing, rest = st.container(), st.container()
+    with rest:
+        with st.form("paste_chat", border=False):
+            pasted = st.text_area("Or paste a chat", height=90, placeholder="User: Hello\nAssistant: Hi!")
+            submitted = st.form_submit_button("Open the pasted text")
+        text.caption(
+            f"The format is worked out for you. Besides its own saved files, {formats.what_is_read()}"
+        )
+    with listing:
         try:
-            with st.spinner("Reading"):
-                _LOADED.set(_read(upload.getvalue() if upload and not submitted else pasted))
+            if files or submitted:
+                _read(files or pasted)
+            if opened := _OPENED.get():
+                _choose(opened)
         except InputError as error:
             text.notice(f"{error} The desk is as it was.", "error")
-    # A file of many chats stays listed, so that another can be chosen without reading it again.
-    if loaded := _LOADED.get():
-        if len(loaded.chats) == 1:
-            _LOADED.clear()
-            _put_on_desk(loaded, 0)
+
+
+def _read(given: list[tuple[str, bytes]] | str) -> None:
+    _OPENED.clear()
+    _SEARCH.set("")
+    with uploads.watched() as watcher:
+        if isinstance(given, str) or len(given) == 1:
+            read = saved.read(given if isinstance(given, str) else given[0][1], watcher)
         else:
-            _choose(loaded)
+            read = read_several(given, Reading(watcher=watcher, shelves=True))
+        if isinstance(read, Loaded) and len(read.chats) > 1:
+            _OPENED.set(_Opened(read, _bill(read)))
+            return
+        if isinstance(read, Loaded):
+            _put_on_desk(read, 0, read.chats[0])
+        else:
+            size = plural(len(read.chat.messages), "message")
+            _open(
+                read,
+                f"Opened a saved scenario of {size}, with its settings. Undo brings back the desk before it.",
+            )
+    st.rerun()
 
 
-def _read(given: bytes | str) -> Loaded:
-    opened = saved.read(given)
-    if isinstance(opened, Scenario):
-        _open(
-            opened,
-            f"Opened a saved scenario of {plural(len(opened.chat.messages), 'message')}, with its "
-            "settings. Undo brings back the desk before it.",
-        )
-    return opened
+def _bill(loaded: Loaded) -> calls.Table | None:
+    billed = loaded.billed
+    table = calls.table_of(billed.values(), names=[loaded.listing[at].title for at in billed])
+    return table if table.totals.requests else None
 
 
-def _choose(loaded: Loaded) -> None:
-    text.heading(f"{loaded.format}: {plural(len(loaded.chats), 'chat')}")
-    wanted = st.text_input("Search the titles", key="chat_search").casefold()
+def _choose(opened: _Opened) -> None:
+    loaded, title = opened.loaded, f"{opened.loaded.format}: {plural(len(opened.loaded.chats), 'chat')}"
+    if not opened.bill:
+        text.heading(title)
+        _search(loaded)
+    elif opened_logs.show(opened.bill, _open_log) < len(loaded.chats):
+        with st.expander(f"Find any of the {len(loaded.chats):,} chats", type="compact"):
+            _search(loaded)
+    if loaded.notices:
+        text.caption(" ".join(loaded.notices))
+
+
+def _search(loaded: Loaded) -> None:
+    wanted = st.text_input("Search the titles", key=_SEARCH.key).casefold()
     found = [at for at, listed in enumerate(loaded.listing) if wanted in listed.title.casefold()]
     if not found:
         text.notice("No title has those words. Try fewer.")
         return
-
-    def describe(at: int) -> str:
-        title, messages, characters = loaded.listing[at]
-        return f"{at + 1}. {excerpt(title)} · {plural(messages, 'message')}, {characters:,} characters"
-
-    chosen = st.selectbox("Chat", found[:_LISTED_CHATS], format_func=describe)
+    # Streamlit keeps `format_func`, which therefore must not hold the whole file.
+    labels = {
+        at: f"{at + 1}. {excerpt(title)} · {plural(messages, 'message')}, {characters:,} characters"
+        for at in found[:_LISTED_CHATS]
+        for title, messages, characters in [loaded.listing[at]]
+    }
+    chosen = st.selectbox("Chat", list(labels), format_func=labels.__getitem__)
     if len(found) > _LISTED_CHATS:
         text.caption(f"The first {_LISTED_CHATS} of {len(found):,} are listed. Search to reach the others.")
     if st.button("Put it on the desk", type="primary"):
-        _put_on_desk(loaded, chosen)
-
-
-def _put_on_desk(loaded: Loaded, number: int) -> None:
-    try:
         with st.spinner("Counting"):
-            scenario = saved.scenario_for(loaded.chats[number])
-    except InputError as error:
-        text.notice(f"{error} The desk is as it was.", "error")
+            _open_chat(chosen)
+        st.rerun()
+
+
+def _open_log(place: int) -> None:
+    if opened := _OPENED.get():
+        _open_chat(list(opened.loaded.billed)[place])
+
+
+def _open_chat(number: int) -> None:
+    """A small file stays listed, so that another of its chats can be chosen without reading it again."""
+    if not (opened := _OPENED.get()):
         return
-    _REQUEST_LOG.set((scenario.chat, loaded) if loaded.log else None)
+    loaded, bill = opened
+    chat, places = loaded.chats[number], list(loaded.billed)
+    for group in bill.grouped() if bill else ():
+        if bill and group.log is not None and places[group.log] == number:
+            chat = saved.with_delegated(chat, group, bill)
+    _put_on_desk(loaded, number, chat)
+    size = sum(listed.characters for listed in loaded.listing)
+    if isinstance(loaded.chats, Shelf) or size * _KEPT_SHARE > host.memory_bytes():
+        _OPENED.clear()
+
+
+def _put_on_desk(loaded: Loaded, number: int, chat: Chat) -> None:
+    scenario = saved.scenario_for(chat)
+    size = plural(len(chat.messages), "message")
+    format = chat.log.app if chat.log else loaded.format
+    read = f"Read “{excerpt(loaded.listing[number].title)}” ({format}): {size}"
     _open(
         scenario,
-        f"Read “{excerpt(loaded.listing[number].title)}” ({loaded.format}): "
-        f"{plural(len(scenario.chat.messages), 'message')}, counted as {excerpt(scenario.model)}. "
-        + (
-            "It is shown as recorded. "
-            if scenario.as_recorded
-            else f"The window is set to {scenario.window:,} so that there is something to see. "
-        )
-        + " ".join(loaded.notices),
+        " ".join(
+            [f"{read}, counted as {excerpt(scenario.model)}.", saved.setting(scenario), *loaded.notices]
+        ),
     )
 
 
-def _open(scenario: Scenario, report: str, page: str = "") -> NoReturn:
-    """Ends the run. A lesson's desk is not kept, so what is opened there goes to the visitor's own."""
-    if state.in_use() == state.LESSON:
+def _open(scenario: Scenario, report: str) -> None:
+    """A lesson's desk is not kept, so what is opened there goes to the visitor's own."""
+    if is_lesson := state.in_use() == state.LESSON:
         state.use(linked.home())
-        page = page or "pages/desk.py"
-    state.update(scenario)
-    state.select(None)
+    state.open_desk(scenario)
+    if is_lesson:
+        state.defer(partial(_go_to_desk, report))
+    else:
+        state.tell(report, "good")
+
+
+def _go_to_desk(report: str) -> None:
     state.tell(report, "good")
-    if page:
-        st.switch_page(page)
-    st.rerun()
-
-
-def request_log() -> Loaded | None:
-    """The log of requests, as they were really sent, from which the chat on the desk was read."""
-    chat, loaded = _REQUEST_LOG.get() or (None, None)
-    return loaded if chat is state.scenario().chat else None
+    st.switch_page("pages/desk.py")
