@@ -132,6 +132,13 @@ def test_codex_response_records_add_only_what_no_count_repeats():
     assert ([m.usage and m.usage.call for m in chat.messages], len(chat.tools)) == ([None, "a"], 1)
 
 
+def test_a_message_of_an_unknown_kind_is_told_and_is_never_a_reply():
+    codex = lines(sent({"type": "newer", "role": "developer"}), *map(sent, ITEMS))
+    for log in (codex, lines(PI, pi("newer", ""), pi("user", "Hello"), pi("assistant", "Hi there", 9))):
+        assert said(load(log)) == SAID_HELLO
+        assert "Skipped 1 message of a kind that is not known." in load(log).notices
+
+
 def pi(role, text, tokens=0, **fields):
     message = {"role": role, "content": [{"type": "text", "text": text}], "timestamp": 1000 + tokens}
     if role == "assistant":

@@ -116,7 +116,11 @@ def _entries(session: _Session, replies: set[str], reading: Reading) -> Iterator
             elif event == "thread_rolled_back":
                 yield tokens(payload, "num_turns")
                 reading.skip("turn", "that the user rewound", tokens(payload, "num_turns"))
-            elif payload.get("type") != "additional_tools":
+            elif kind == "response_item" and "role" in payload:
+                reading.skip(
+                    "message", "of a kind that is not known", payload.get("type") != "additional_tools"
+                )
+            else:
                 reading.skip("line", "of the app's own bookkeeping")
         except InputError as error:
             reading.fail("one line", str(error))
@@ -151,7 +155,7 @@ def _shown(event: Json, time: float | None) -> list[Message]:
 
 def _is_sent(item: Json) -> bool:
     return (
-        ("role" in item and item.get("type") != "additional_tools")
+        ("role" in item and item.get("type", "message") == "message")
         or item.get("type") == "reasoning"
         or responses.is_call(item)
         or responses.is_result(item)

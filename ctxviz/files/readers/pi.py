@@ -142,7 +142,9 @@ def _read_entry(entry: Json, reading: Reading) -> Iterator[Message]:
             reply = replace(_reply(given), usage=usage)
             # The calls of a reply that ended early were never run, and are not sent again.
             yield replace(reply, calls=()) if ended_early else reply
-    elif kind != "session":
+    elif given and role != "bashExecution":
+        reading.skip("message", "of a kind that is not known")
+    elif kind not in ("session", "session_info"):
         reading.skip("line", "of the app's own bookkeeping")
 
 
