@@ -126,8 +126,10 @@ def _messages(live: list[Json], reading: Reading) -> list[Message]:
                     messages += split_injected(replace(message, time=time))
                 elif message.call_id not in answered:
                     messages.append(replace(message, time=time))
-        else:
+        elif given.get("type") in ("info", "warning", "error"):
             reading.skip("notice", "that the app showed and did not send")
+        else:
+            reading.skip("message", "of a kind that is not known")
     return messages
 
 
