@@ -10,6 +10,7 @@ from ctxviz.cost import calls
 from ctxviz.cost.bills import Bill, money
 from ctxviz.cost.findings import percent
 from ctxviz.cost.replayed import bill_for
+from ctxviz.desk.exports import logged_body
 from ctxviz.desk.losses import Said
 from ctxviz.engine import Replay, Request
 from ctxviz.engine.events import Event
@@ -68,16 +69,18 @@ def headline(replay: Replay, request: Request, events: Sequence[Event]) -> str:
     for event in events:
         if event.after.number == request.number and event.before and event.kind != "trim":
             return f"{name}: the app {deed(event)}, so {size_of(replay, event.before)} tokens became {size}."
-    if replay.billed(request):
-        sent = f"{name} was billed {size} tokens"
-    elif request.reply_tokens is None:
-        sent = f"{name} has no reply in the log, and holds {size} tokens"
-    else:
-        sent = f"{name} sent {size} tokens"
+    if not was_sent(replay, request):
+        return f"The log ends here. A next request would hold {size} tokens."
+    sent = f"{name} {'was billed' if replay.billed(request) else 'sent'} {size} tokens"
     part, tokens = max(request.sections._asdict().items(), key=lambda each: each[1])
     return (
         f"{sent}, of which about {percent(tokens / (request.input_tokens or 1))} is {_PARTS.get(part, part)}."
     )
+
+
+def was_sent(replay: Replay, request: Request) -> bool:
+    """What follows a log's last reply may never have gone out, unless the log has its body."""
+    return request.reply_tokens is not None or logged_body(replay, request) is not None
 
 
 def size_of(replay: Replay, request: Request) -> str:
@@ -122,15 +125,10 @@ def beside(what_if: Replay, its: Money, recorded: Replay, paid: Money) -> str:
 
 
 def loss_sentence(said: Sequence[Said]) -> str:
-    """Such as "Of your 3 rules, 1 is not found and 1 is unsure"."""
-    rules = [each for each in said if each.is_rule]
-    if not (counted := rules or said):
-        return "It replaced no sentence of yours."
-    findings = Counter(each.finding for each in counted)
-    doubts = [
-        f"{findings[name]:,} {'is' if findings[name] == 1 else 'are'} {name}"
-        for name in ("not found", "unsure")
-        if findings[name]
-    ]
-    yours = plural(len(counted), "rule" if rules else "sentence")
-    return f"Of your {yours}, {' and '.join(doubts) or 'none seems to be lost'}."
+    rules, others = [each for each in said if each.is_rule], [each for each in said if not each.is_rule]
+    tallies = []
+    for noun, group in (("rule", rules), ("other sentence" if rules else "sentence", others)):
+        findings = Counter(each.finding for each in group)
+        doubts = ", ".join(f"{findings[name]:,} {name}" for name in ("not found", "unsure") if findings[name])
+        tallies += [f"Your {plural(len(group), noun)}: {doubts or 'none seems lost'}."] * bool(group)
+    return " ".join(tallies) or "It replaced no sentence of yours."

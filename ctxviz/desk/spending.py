@@ -17,7 +17,7 @@ from ctxviz.cost.calls import Totals
 from ctxviz.engine import Replay
 
 _PATH_KEYS = ("file_path", "path", "filePath", "absolute_path", "notebook_path", "filename", "file")
-_PATH_CHARACTERS = 44
+_PATH_CHARACTERS = 36
 _KINDS = {"tool": "Tool results", "assistant": "Replies and tool calls, resent", "user": "Your messages"}
 
 
@@ -59,6 +59,11 @@ def spending(replay: Replay, bill: Bill | None, recorded: Totals | None = None) 
     kinds = [*each, *_beyond_messages(replay, each, bill, recorded)]
     by_file = [spent._replace(name=_end_of(spent.name)) for spent in _summed(files)]
     return Spending(_summed(kinds), _summed(tools), by_file, _dearest(results))
+
+
+def input_tokens(replay: Replay, bill: Bill | None) -> int:
+    """Of the chat's own requests. One that was never billed has an empty line."""
+    return sum(each.input_tokens for each in (bill.lines if bill else replay.requests))
 
 
 def _messages(replay: Replay, bill: Bill | None) -> list[Spent]:
@@ -114,8 +119,8 @@ def _beyond_messages(
     replay: Replay, messages: list[Spent], bill: Bill | None, recorded: Totals | None
 ) -> Iterator[Spent]:
     lacks = any(request.sections.hidden for request in replay.requests)
-    name = "Not in the log: prompt, tools" if lacks else "Tool definitions and the app's notes"
-    sent = sum(r.input_tokens for r in replay.requests) - sum(each.sent_tokens for each in messages)
+    name = "Not in the log (prompt, tools)" if lacks else "Tool definitions and the app's notes"
+    sent = input_tokens(replay, bill) - sum(each.sent_tokens for each in messages)
     if bill is None:
         yield Spent(name, 0, sent, 0)
         return
@@ -161,7 +166,11 @@ def _subject(call: ToolCall) -> str:
 
 
 def _end_of(path: str) -> str:
-    return path if len(path) <= _PATH_CHARACTERS else f"…{path[1 - _PATH_CHARACTERS :]}"
+    """Its last folders, whole where they fit."""
+    if len(path) <= _PATH_CHARACTERS:
+        return path
+    end = path[-_PATH_CHARACTERS:]
+    return f"…{end[end.index('/') :] if '/' in end else end}"
 
 
 def _summed(parts: Iterable[Spent]) -> list[Spent]:

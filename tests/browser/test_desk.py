@@ -4,7 +4,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from ctxviz.scenario import codec
 from tests.browser.driver import LAPTOP, PHONE
+from tests.desk.logs import RECORDED, RULE
 
 
 def answer(visitor):
@@ -68,9 +70,16 @@ def test_the_bakery_opens_as_it_forgets_and_one_click_mends_it(server, visit, si
         page.locator(".st-key-tray_bar"),
         answer(visitor),
         page.get_by_role("button", name="Pin it"),
+        page.get_by_role("button", name="New chat"),
     ):
         expect(seen).to_be_in_viewport(ratio=1)
     expect(card(visitor, "allergic to walnuts")).to_be_in_viewport()
+    if size == PHONE:  # less the browser's own bars, and not under the input
+        page.set_viewport_size(PHONE | {"height": 664})
+        page.wait_for_function(
+            """() => document.querySelector('.cv-cures').getBoundingClientRect().bottom
+                <= document.querySelector('.st-key-talk').getBoundingClientRect().top"""
+        )
     visitor.click("Pin it")
     expect(answer(visitor)).to_contain_text("allergic")
 
@@ -113,6 +122,7 @@ def test_messages_are_edited_deleted_and_brought_back(empty_desk):
     visitor.page.get_by_label("Its text").fill("My name is Zoe.")
     visitor.click("Save the message")
     expect(answer(visitor)).to_contain_text("Zoe")
+    expect(visitor.page.get_by_role("button", name="More on the user message of turn 1")).to_be_focused()
     visitor.click("More on the user message of turn 1")
     visitor.click("Delete")
     expect(visitor.page.locator(".cv-chat")).not_to_contain_text("Zoe")
@@ -206,3 +216,18 @@ def test_back_stays_under_the_pointer(server, visit):
     for _ in range(5):
         visitor.click("Back")
         assert abs(back.bounding_box()["y"] - top) < 3
+
+
+def test_a_log_s_mark_opens_its_compaction_and_a_what_if_is_a_click_away_and_back(server, visit):
+    visitor = visit(server)
+    page = visitor.page
+    visitor.upload("log.ctxviz.json", codec.encode(RECORDED).encode())
+    expect(visitor.headline).to_contain_text("10,200 tokens became 10,100")
+    page.locator(".st-key-timeline .scatterlayer .point").nth(1).click(force=True)
+    expect(page.locator(".cv-event .cv-error")).to_contain_text(RULE)
+    visitor.click("Filled by")
+    expect(page.get_by_role("region", name="Tools")).to_contain_text("Read")
+    visitor.click("What if:")
+    expect(page.locator(".cv-truth")).to_contain_text("As recorded: 91,000 tokens")
+    page.locator("[data-button=as_recorded]").click()
+    expect(visitor.headline).to_contain_text("20,200 tokens became 10,200")

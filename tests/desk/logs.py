@@ -22,7 +22,7 @@ def read(name, path):
 MESSAGES = (
     Message("user", f"Fix the invoice export. {RULE} {KEPT_RULE} The ticket is 4711."),
     reply("", 10_000, 0, read("a", "src/export.py")),
-    Message("tool", "def export(): pass\n" * 1500, call_id="a"),
+    Message("tool", "def export(): pass\n" * 1000, call_id="a"),
     reply("", 20_000, 10_000, ToolCall("b", "Bash", '{"command": "pytest"}')),
     Message("tool", "1 failed, in test_rounding\n" * 40, call_id="b"),
     reply("It is the rounding.", 20_500, 20_000),

@@ -167,6 +167,7 @@ def _marks(events: Sequence[Event], height: float) -> Json:
         "marker": {
             "symbol": ["triangle-down" if event.kind == "compaction" else "diamond" for event in events],
             "color": [MARKS[event.kind][1] for event in events],
+            "opacity": 1,
             "size": [17 if event.kind == "compaction" else 12 for event in events],
         },
         "unselected": {"marker": {"opacity": 1}},

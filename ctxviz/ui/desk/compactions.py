@@ -47,10 +47,7 @@ def show() -> None:
             )
             return
         number = _chosen(events, request)
-        names = [
-            f"Before request {event.after.number + 1:,}, turn {event.after.turn:,}: {recorded.deed(event)}"
-            for event in events
-        ]
+        names = [f"Before request {event.after.number + 1:,}: {recorded.deed(event)}" for event in events]
         st.selectbox(
             "Compaction or clearing",
             range(len(events)),
@@ -77,17 +74,13 @@ def _event(replay: Replay, event: Event, number: int) -> str:
     said = log.said_before(replay, number)
     rules, others = [s for s in said if s.is_rule], [s for s in said if not s.is_rule]
     if event.summary:
-        summary = _fold("The summary that the app wrote", _text(event.summary))
-        blocks.append(f'<p class="cv-say"><b>{recorded.loss_sentence(said)}</b></p>')
+        blocks.append(_fold("The summary that the app wrote", _text(event.summary)))
+        blocks.append(f'<p class="cv-say">{recorded.loss_sentence(said)}</p>')
     else:
-        summary = ""
-        blocks.append(
-            text.notice_html("The summary is encrypted or not logged, so what it holds is not known.")
-        )
-    blocks += [_sentences(replay, rules), summary]
+        blocks.append(text.notice_html("The summary is encrypted or not logged: what it holds is not known."))
+    blocks.append(_sentences(replay, rules))
     if others:
-        lost = sum(each.finding == "not found" for each in others)
-        title = f"Your tasks and remarks: {lost:,} of {len(others):,} not found"
+        title = "Your other sentences: tasks, questions and remarks"
         blocks.append(_fold(title, _sentences(replay, others), is_open=not rules))
     blocks += [_replaced(replay, event, "What it replaced"), f'<p class="cv-caption">{_METHOD}</p>']
     return "".join(blocks)
@@ -151,10 +144,11 @@ def _replaced(replay: Replay, event: Event, title: str, *, is_open: bool = False
         return ""
     messages = replay.chat.messages
     roles = Counter(_ROLES.get(messages[at].role, "note") for at in event.positions)
-    title += f": {', '.join(plural(count, role) for role, count in roles.most_common())}"
+    title += f": {plural(len(event.positions), 'message')}, about {event.tokens_freed:,} tokens freed"
+    kinds = ", ".join(plural(count, role) for role, count in roles.most_common())
     first, last = (max(1, replay.turn_of(event.positions[at])) for at in (0, -1))
     turns = f"turns {first}–{last}" if first < last else f"turn {first}"
-    freed = f"From {turns}, freeing about {event.tokens_freed:,} tokens. The largest:"
+    freed = f"From {turns}: {kinds}. The largest:"
     largest = _listed(
         f"{replay.tokens(at):,} tokens, turn {max(1, replay.turn_of(at))}, {messages[at].role}: "
         + excerpt(cards.content(messages[at]), 90)

@@ -5,7 +5,7 @@ import streamlit as st
 from ctxviz.cost.bills import money
 from ctxviz.cost.findings import percent
 from ctxviz.desk import waste
-from ctxviz.desk.spending import Spent
+from ctxviz.desk.spending import Spent, input_tokens
 from ctxviz.engine import Replay, Request
 from ctxviz.text.tables import Cell
 from ctxviz.ui import state, text
@@ -15,6 +15,7 @@ _ROWS = 10
 _RANKED_ROWS = 25
 _COLUMNS = {"Whole bill": "Spent on", "Tools": "Tool", "Files": "File", "Results": "Result"}
 _THIS_REQUEST = "This request"
+_COLUMNS_NOTE = "Size is in tokens, and Resent sums it over every request that carried it."
 _NOTES = {
     "Tools": "A tool counts its calls and its results.",
     "Files": "A file counts the calls that name it as their path, and their results. Shell commands do not.",
@@ -46,14 +47,14 @@ def _ranking(replay: Replay, view: str) -> None:
         text.caption(f"This log has none. {_NOTES.get(view, '')}")
         return
     total = paid.bill.dollars if paid.bill else 0
-    sent = sum(request.input_tokens for request in replay.requests) or 1
+    sent = input_tokens(replay, paid.bill) or 1
 
     def row(spent: Spent) -> list[Cell]:
         share = percent(spent.dollars / total if total else spent.sent_tokens / sent)
         price = [money(spent.dollars)] * bool(total)
         return [spent.name, *price, share, spent.tokens or None, spent.sent_tokens or None]
 
-    header = (_COLUMNS[view], *["Cost"] * bool(total), "Share", "Tokens", "Sent in all")
+    header = (_COLUMNS[view], *["Cost"] * bool(total), "Share", "Size", "Resent")
     text.table(view, header, map(row, ranked[:_RANKED_ROWS]))
     if not total:
         method = "No request has a price of its own, so this ranks by estimated tokens."
@@ -65,7 +66,7 @@ def _ranking(replay: Replay, view: str) -> None:
     else:
         method = f"All of this is an estimate, of {money(total)} in all."
     more = f"These are the first {_RANKED_ROWS} of {len(ranked):,}." * (len(ranked) > _RANKED_ROWS)
-    text.caption(f"Over all the requests that resent each. {method} {_NOTES.get(view, '')} {more}")
+    text.caption(f"{_COLUMNS_NOTE} {method} {_NOTES.get(view, '')} {more}")
 
 
 def _this_request(replay: Replay, request: Request) -> None:

@@ -77,10 +77,10 @@ def answers_html(replay: Replay) -> str:
     """What filled the window, what compaction threw away and where the money went, a line each."""
     rows = []
     ranks, total = spent(), paid().dollars if paid().bill else None
-    sent = sum(request.input_tokens for request in replay.requests) or 1
+    sent = spending.input_tokens(replay, paid().bill) or 1
     if ranks.by_kind:
         top = max(ranks.by_kind, key=lambda each: each.sent_tokens)
-        said = f"{top.name}: about {percent(top.sent_tokens / sent)} of all input."
+        said = f"{top.name}: about {percent(top.sent_tokens / sent)} of input."
         if tool := max(ranks.by_tool, key=lambda each: each.sent_tokens, default=None):
             said += f" Top tool: {excerpt(tool.name, 24)}, {percent(tool.sent_tokens / sent)}."
         rows.append(

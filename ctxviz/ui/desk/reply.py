@@ -47,9 +47,9 @@ def _logged(replay: Replay, request: Request, reply: Message | None) -> str:
     if reply is None:
         return cards.card("cv-recorded", "The log holds no reply to this request.", "")
     if usage := reply.usage:
-        cached = f", {usage.cached_tokens:,} of them cached" * usage.cache_reported
+        cached = f" ({usage.cached_tokens:,} cached)" * usage.cache_reported
         out = f"{'at least ' * usage.output_is_floor}{usage.output_tokens:,} out"
-        figures = f"billed {usage.input_tokens:,} in{cached}, and {out}"
+        figures = f"{usage.input_tokens:,} in{cached}, {out}"
     else:
         figures = f"about {plural(replay.tokens(request.end), 'token')}, with no bill"
     return cards.card(

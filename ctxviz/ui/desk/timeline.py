@@ -43,7 +43,7 @@ def _finding(replay: Replay, request: Request) -> str:
     if not replay.requests:
         return "Each turn will add a bar: the whole of what is sent."
     if replay.setup.as_recorded:
-        peak = max(replay.requests, key=lambda each: each.input_tokens)
+        peak = max(replay.requests, key=lambda each: (each.reply_tokens is not None, each.input_tokens))
         return (
             f"The largest request is number {peak.number + 1:,}, at {recorded.size_of(replay, peak)} tokens."
         )

@@ -50,7 +50,11 @@ def _step(by: int) -> None:
 
 def _total(replay: Replay, request: Request) -> str:
     reserved = f" + {replay.setup.reserve:,} reserved" if replay.setup.reserve else ""
-    verb = "billed" if replay.setup.as_recorded and replay.billed(request) else "sent"
+    verb = "sent"
+    if replay.setup.as_recorded:
+        verb = (
+            "billed" if replay.billed(request) else verb if recorded.was_sent(replay, request) else "unsent"
+        )
     return f"{request.input_tokens:,} {verb}{reserved} of {replay.setup.window:,}"
 
 
