@@ -5,6 +5,7 @@ import io
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -13,6 +14,7 @@ from ctxviz.errors import InputError
 from ctxviz.files import load
 from ctxviz.files.agent_calls import billed_of, once
 from ctxviz.files.agent_scan import scan
+from ctxviz.providers.usage import usage_of
 from tests.files.common import SAID_HELLO, lines, said
 from tests.files.test_agent_logs import ITEMS, bill, call, item, line, result, sent
 
@@ -96,6 +98,25 @@ def test_claude_code_marks_what_its_app_kept_cleared_and_sealed():
     )
     assert [m.usage.output_is_floor for m in messages if m.usage] == [True, False]
     assert billed(log, log) == ([(8, 1), (9, 1)], 1)
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {},
+        {"cache_creation": {"ephemeral_1h_input_tokens": 4, "ephemeral_5m_input_tokens": 3}},
+        {"cache_creation": {"ephemeral_1h_input_tokens": 9}},
+        {"service_tier": "priority"},
+        {"speed": "fast"},
+        {"server_tool_use": {"web_search_requests": 2}},
+        {"cache_read_input_tokens": None},
+        {"prompt_tokens": 500},
+    ],
+)
+def test_claude_codes_short_way_to_a_bill_equals_the_general_one(more):
+    given = used(3) | {"cache_read_input_tokens": 90, "cache_creation_input_tokens": 7} | more
+    found = scan(io.BytesIO(lines(line("a", None, "assistant", "Hi", "m", given))))
+    assert usages(found) == [replace(usage_of(given), call="m")]
 
 
 def meta(name, **fields):

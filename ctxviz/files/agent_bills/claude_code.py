@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from ctxviz.chat import Call, Compaction, Json
+from ctxviz.chat import Call, Compaction, Json, Usage
 from ctxviz.files.agent_calls import Billed, once, result_id, task_title
 from ctxviz.files.json_values import as_dict, as_text, first
 from ctxviz.files.times import seconds
@@ -14,6 +14,11 @@ from ctxviz.providers.usage import extra_calls, tokens, usage_of
 NAME = "Claude Code log"
 NO_MODEL = "<synthetic>"  # on a notice that the app shows in place of a reply
 _LAST_WITH_EARLY_OUTPUT = (2, 1, 42)  # up to this version, a task's result has a placeholder for its output
+_READ, _WRITTEN = "cache_read_input_tokens", "cache_creation_input_tokens"
+_USUAL_KEYS = {
+    *("input_tokens", "output_tokens", _READ, _WRITTEN, "cache_creation", "service_tier", "speed"),
+    *("server_tool_use", "inference_geo", "iterations"),
+}
 
 
 class _Reply(NamedTuple):
@@ -29,7 +34,7 @@ class _Reply(NamedTuple):
 
 
 def may_bill(line: bytes) -> bool:
-    return b'"usage"' in line or b'"compact_boundary"' in line or (len(line) < 500 and b'Title"' in line)
+    return b'"usage"' in line or b"compact_boundary" in line or (len(line) < 500 and b'Title"' in line)
 
 
 def task_of(line: Json) -> str:
@@ -100,10 +105,33 @@ def _note_reply(replies: dict[str, _Reply], line: Json, task: str, *, is_nested:
 
 
 def _calls(name: str, reply: _Reply) -> Iterator[Call]:
-    if usage := usage_of(reply.usage, reply.model):
-        usage, time = replace(usage, call=name, output_is_floor=reply.is_floor), seconds(reply.timestamp)
+    if usage := _usage(name, reply):
+        time = seconds(reply.timestamp)
         yield Call(usage, "delegated" if reply.is_nested else "reply", time, reply.task)
-        yield from (replace(call, task=reply.task) for call in extra_calls(reply.usage, usage, time))
+        if "iterations" in reply.usage:
+            yield from (replace(call, task=reply.task) for call in extra_calls(reply.usage, usage, time))
+
+
+def _usage(name: str, reply: _Reply) -> Usage | None:
+    """The same as `usage_of`, which tries every provider's words. Nearly all replies need only Claude's."""
+    bill = reply.usage
+    sent, read, written = bill.get("input_tokens"), bill.get(_READ), bill.get(_WRITTEN)
+    lifetimes = as_dict(bill.get("cache_creation"))
+    long = tokens(lifetimes, "ephemeral_1h_input_tokens")
+    if (
+        type(sent) is int
+        and type(read) is int
+        and type(written) is int
+        and 0 <= min(sent, read, written) < sent + read + written < 1e12
+        and long + tokens(lifetimes, "ephemeral_5m_input_tokens") <= written
+        and bill.keys() <= _USUAL_KEYS
+        and bill.get("service_tier", "standard") == bill.get("speed", "standard") == "standard"
+        and not as_dict(bill.get("server_tool_use")).get("web_search_requests")
+    ):
+        figures = sent + read + written, reply.output, read, written, long
+        return Usage(*figures, model=reply.model, call=name, output_is_floor=reply.is_floor)
+    usage = usage_of(bill, reply.model)
+    return usage and replace(usage, call=name, output_is_floor=reply.is_floor)
 
 
 def _last_call_of_task(line: Json) -> Call | None:
