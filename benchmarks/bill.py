@@ -56,14 +56,16 @@ def write_logs(folder: Path, megabytes: int) -> int:
 def _run(*arguments: str) -> tuple[float, float, bytes]:
     """A process's CPU seconds, its peak megabytes, and what it printed."""
     with subprocess.Popen([sys.executable, *arguments], stdout=subprocess.PIPE) as process:
-        printed = process.communicate()[0] if process.stdout is None else process.stdout.read()
+        printed = process.stdout.read() if process.stdout else b""
         usage = os.wait4(process.pid, 0)[2]
     peak = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
     return usage.ru_utime + usage.ru_stime, peak, printed
 
 
 def main() -> int:
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as bytecode:
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed copy does not compile at each start
+        os.environ["PYTHONPYCACHEPREFIX"] = bytecode
         calls = write_logs(Path(folder), MEGABYTES)
         runs = [
             (_run("-c", _PARSE, folder), _run("-m", "ctxviz", "bill", folder, "--json")) for _ in range(3)
