@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 from ctxviz import standin
 from ctxviz.chat import Message
+from ctxviz.desk.sentences import cut_short
 from ctxviz.engine import Replay, Request
 from ctxviz.engine.reasons import overflow_advice
 from ctxviz.errors import InputError
@@ -25,6 +26,13 @@ def answer(replay: Replay, request: Request) -> standin.Answer:
     return newest[1]
 
 
+def reply_text(replay: Replay, request: Request) -> str:
+    """That answer as the chat would hold it: only as much as the window has room for."""
+    text = answer(replay, request).text
+    fits = replay.counter.message(Message("assistant", text)) <= replay.reply_room(request)
+    return text if fits else cut_short(replay, request, text)
+
+
 def ask(scenario: Scenario, replay: Replay, text: str, kind: Kind = "message") -> tuple[Scenario, Replay]:
     """Add a user message, unless it could not be sent even with no history at all."""
     message = Message("user", edits.checked_text(text, kind))
@@ -42,11 +50,13 @@ def ask(scenario: Scenario, replay: Replay, text: str, kind: Kind = "message") -
 
 
 def answer_last(scenario: Scenario, replay: Replay) -> tuple[Scenario, Replay]:
-    """Give an unanswered chat the stand-in's reply. A rejected request gets none."""
+    """Give an unanswered chat the stand-in's reply. A request with no room for a word gets none."""
     request = replay.requests[-1] if replay.requests else None
     if request is None or request.reply_tokens is not None or replay.reply_room(request) < 0:
         return scenario, replay
-    answered = edits.append(scenario, Message("assistant", answer(replay, request).text))
+    if not (text := reply_text(replay, request)).strip():
+        return scenario, replay
+    answered = edits.append(scenario, Message("assistant", text))
     return answered, replay.updated(answered.chat, answered.setup)
 
 

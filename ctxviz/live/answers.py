@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ctxviz.chat import Message, StoredText
+from ctxviz.chat import Message, StoredText, prompt_end
 from ctxviz.engine import Replay, Request, digest
 from ctxviz.engine.reasons import overflow_advice
 from ctxviz.live import faults
@@ -32,10 +32,18 @@ def answer(
         )
     messages = replay.sent(request)
     reply = _with_text(caller.call(messages, room, tools=scenario.chat.tools, show=show))
-    answered = replace(scenario, answers=scenario.answers | {digest(messages): reply})
+    key = digest(messages)
+    answered = replace(scenario, answers=scenario.answers | {key: reply}, places=scenario.places | {key: request.end})
     if request.reply_tokens is None:
         return edits.append(answered, Message("assistant", reply.text))
     return answered
+
+
+def up_to(scenario: Scenario, position: int) -> Scenario:
+    """The desk as it was when this message was the last, so that a turn that waited can be answered."""
+    later = range(position + 1, len(scenario.chat.messages))
+    earlier = replace(scenario, record=tuple(each for each in scenario.record if each.source not in later))
+    return edits.splice(earlier, later.start, later.stop, ()) if later else scenario
 
 
 def carried_over(before: Scenario, after: Scenario, now: Scenario) -> Scenario:
@@ -44,11 +52,18 @@ def carried_over(before: Scenario, after: Scenario, now: Scenario) -> Scenario:
         now,
         answers=now.answers | _added(before.answers, after.answers),
         summaries=now.summaries | _added(before.summaries, after.summaries),
+        records=now.records | _added(before.records, after.records),
     )
     reply, asked = after.chat.messages[len(before.chat.messages) :], edits.after_prompt(before)
     said = edits.after_prompt(now)
     later = said[len(asked) :]
-    if not reply or said[: len(asked)] != asked or (later and later[0].role != "user"):
+    if said[: len(asked)] != asked:
+        return now
+    shift = prompt_end(now.chat.messages) - prompt_end(before.chat.messages)
+    places = {key: max(0, at + shift) for key, at in after.places.items() if key not in before.places}
+    entries = (replace(each, source=each.source + shift) for each in after.record[len(before.record) :])
+    now = replace(now, places=now.places | places, record=(*now.record, *entries))
+    if not reply or (later and later[0].role != "user"):
         return now
     at = len(now.chat.messages) - len(later)
     return edits.splice(now, at, at, reply)
@@ -76,7 +91,8 @@ def write_summaries(
             limit = caller.host.output_tokens if caller.host.reasons else 2 * call.budget
             prompt = replay.summary_prompt(replay.requests[number])
             summary = _with_text(caller.call(prompt, limit, show=show))
-            scenario = replace(scenario, summaries=scenario.summaries | {call.key: summary})
+            places = scenario.places | {call.key: replay.requests[number].end}
+            scenario = replace(scenario, summaries=scenario.summaries | {call.key: summary}, places=places)
             yield scenario
 
 

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ctxviz.chat import Json, Message, StoredText, plural
 from ctxviz.live import faults
@@ -32,6 +32,7 @@ class Caller:
     host: Host
     visitor: Quota | None = None
     total: Quota | None = None
+    stop: threading.Event = field(default_factory=threading.Event, compare=False)  # set it to end the calls
 
     @property
     def calls_left(self) -> int | None:
@@ -46,11 +47,13 @@ class Caller:
         """The reply to exactly these messages, in at most `limit` tokens or the host's cap."""
         from ctxviz.live import client
 
+        if self.stop.is_set():
+            raise faults.stopped()
         if self.visitor and self.total:
             self._check_size(messages, tools)
             self._take_one(self.visitor, self.total)
         limit = min(limit, self.host.output_tokens)
-        reply = client.complete(self.host, messages, tools, limit, show)
+        reply = client.complete(self.host, messages, tools, limit, show, self.stop)
         if reply.cut_short and not reply.text.strip():
             raise faults.out_of_room(limit)
         return reply

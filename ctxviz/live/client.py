@@ -1,7 +1,8 @@
 """One streamed call through the official client. Importing this module takes most of a second."""
 
+import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -14,6 +15,7 @@ from ctxviz.live.host import Host
 from ctxviz.providers.openai.wire import to_openai
 
 _LONGEST_REPLY = 200_000  # characters; some servers ignore the output limit and never stop
+_MOST_TIMEOUTS = 10  # a whole reply may take this many times the longest pause
 _LOOKUP_SECONDS = 3
 # Servers have many words for a good end ("eos", "end_turn"), so it is the bad ones that are listed.
 _BROKEN_OFF = ("error", "abort", "cancel", "fail", "timeout", "insufficient")
@@ -32,21 +34,38 @@ def _body(host: Host, messages: Iterable[Message], tools: Sequence[Json], limit:
 
 
 def complete(
-    host: Host, messages: Iterable[Message], tools: Sequence[Json], limit: int, show: Callable[[str], object]
+    host: Host, messages: Iterable[Message], tools: Sequence[Json], limit: int, show: Callable[[str], object], stop: threading.Event
 ) -> StoredText:
     """The whole reply, or a Fault. `show` gets the text so far, each time that it grows."""
     client, sent = _client(host), _body(host, messages, tools, limit)
     reply, started = _Reply(), time.perf_counter()
+
+    def watched(received: Iterator[bytes]) -> Iterator[bytes]:
+        for data in received:
+            seconds = time.perf_counter() - started
+            if stop.is_set():
+                raise faults.stopped()
+            if seconds - reply.progress_seconds > host.timeout_seconds:
+                raise faults.timed_out(host)
+            if seconds > _MOST_TIMEOUTS * host.timeout_seconds:
+                raise faults.never_ended(_MOST_TIMEOUTS * host.timeout_seconds)
+            yield data
+
     # Causes are dropped with `from None`, since they hold the request's headers.
     try:
         with client.chat.completions.create(stream=True, **sent) as stream:
-            reply.is_open = True
+            reply.is_open, reply.progress_seconds = True, time.perf_counter() - started
+            # Keep-alives restart the client's own timeout and never come out as chunks, so watch the bytes.
+            received = watched(stream.response.iter_bytes())
+            stream.response.iter_bytes = lambda chunk_size=None: received  # type: ignore[method-assign]
             for chunk in stream:
                 if reply.add(chunk, time.perf_counter() - started):
                     show(host.redact(clean(reply.text)))
                 if len(reply.text) > _LONGEST_REPLY:
                     reply.finish = "length"
                     break
+    except faults.Fault:
+        raise
     except openai.APITimeoutError:
         raise faults.timed_out(host) from None
     except openai.APIConnectionError:
@@ -102,6 +121,7 @@ class _Reply:
     finish: str = ""
     usage: Usage | None = None
     first_token_seconds: float | None = None
+    progress_seconds: float = 0  # when the model last wrote or reasoned
     is_open: bool = False
     has_begun: bool = False
 
@@ -115,6 +135,8 @@ class _Reply:
             return False
         choice = chunk.choices[0]
         self.finish = clean(str(choice.finish_reason or self.finish)).lower()
+        if choice.delta and any(value for name, value in choice.delta if name != "role"):
+            self.progress_seconds = seconds
         if not (piece := _text_of(choice.delta) if choice.delta else ""):
             return False
         if not self.text:

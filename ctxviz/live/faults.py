@@ -26,9 +26,20 @@ def no_server() -> Fault:
 
 def timed_out(host: Host) -> Fault:
     return Fault(
-        f"The call timed out: the model's server was silent for {host.timeout_seconds:,} s. "
+        f"The call timed out: the model wrote nothing for {host.timeout_seconds:,} s. "
         "Try again, or raise CTXVIZ_TIMEOUT_SECONDS."
     )
+
+
+def never_ended(seconds: int) -> Fault:
+    return Fault(
+        f"The call timed out: the reply had not ended after {seconds:,} s. "
+        "Try again, or raise CTXVIZ_TIMEOUT_SECONDS."
+    )
+
+
+def stopped() -> Fault:
+    return Fault("You stopped the call, so none of its reply was kept.")
 
 
 def broken_stream(words: str = "") -> Fault:

@@ -8,9 +8,10 @@ from ctxviz.engine import Replay, Request
 from ctxviz.errors import InputError
 from ctxviz.memory.record import MAX_ENTRIES
 from ctxviz.policy import PRESETS, SETTINGS, Policy
-from ctxviz.scenario import what_if
+from ctxviz.scenario import traces, what_if, written
 from ctxviz.scenario.examples import small_talk
 from ctxviz.scenario.value import Scenario
+from ctxviz.text.matching import Matcher
 from ctxviz.text.statements import identity
 
 MAX_TEXT_CHARACTERS = 200_000
@@ -65,6 +66,18 @@ def toggle_pin(scenario: Scenario, position: int) -> Scenario:
 
 
 def edit(scenario: Scenario, position: int, text: str) -> Scenario:
+    """Whatever repeats the words that are taken out goes too."""
+    old, edited = scenario.chat.messages[position].text, set_text(scenario, position, text)
+
+    def is_outdated(entry: RecordEntry) -> bool:
+        value = Matcher(entry.value)
+        return entry.source == position and value.quoted_in(old) and not value.quoted_in(text)
+
+    record = tuple(entry for entry in edited.record if not is_outdated(entry))
+    return traces.removed(replace(edited, record=record), [old])
+
+
+def set_text(scenario: Scenario, position: int, text: str) -> Scenario:
     messages = list(scenario.chat.messages)
     old = messages[position]
     if text == old.text:
@@ -75,9 +88,11 @@ def edit(scenario: Scenario, position: int, text: str) -> Scenario:
 
 
 def delete(scenario: Scenario, position: int) -> Scenario:
-    """A call and its results go together."""
+    """A call and its results go together, with their entries in the record and whatever repeats them."""
     gone = _with_its_results(scenario.chat.messages, position)
-    return splice(scenario, gone.start, gone.stop, ())
+    deleted = [scenario.chat.messages[at].text for at in gone]
+    record = tuple(entry for entry in scenario.record if entry.source not in gone)
+    return traces.removed(splice(replace(scenario, record=record), gone.start, gone.stop, ()), deleted)
 
 
 def after_prompt(scenario: Scenario) -> tuple[Message, ...]:
@@ -144,7 +159,8 @@ def rewrite_summary(scenario: Scenario, request: Request, text: str | None) -> S
     summaries = {key: kept for key, kept in scenario.summaries.items() if key != request.summary_call.key}
     if text is not None:
         summaries[request.summary_call.key] = StoredText(checked_text(text, "summary"), "person")
-    return replace(scenario, summaries=summaries)
+    places = scenario.places | {request.summary_call.key: request.end}
+    return written.tidied(replace(scenario, summaries=summaries, places=places))
 
 
 def new_chat(scenario: Scenario, replay: Replay) -> Scenario:
@@ -152,6 +168,7 @@ def new_chat(scenario: Scenario, replay: Replay) -> Scenario:
     messages = scenario.chat.messages
     record = tuple(RecordEntry(entry.key, entry.value) for entry in replay.known(len(messages)))
     emptied = splice(scenario, prompt_end(messages), len(messages), ())
+    emptied = replace(emptied, chat=replace(emptied.chat, log=None), way_back=None)
     return replace(emptied, record=record, watched=(), summaries={}, answers={}, records={}, places={})
 
 

@@ -1,10 +1,10 @@
 """The browser's copy of a scenario: one document, then a line for each change, so a turn costs little."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from ctxviz.chat import Json
+from ctxviz.chat import Chat, Json
 from ctxviz.errors import InputError
-from ctxviz.scenario import codec
+from ctxviz.scenario import codec, written
 from ctxviz.scenario.value import Scenario
 
 MAX_CHARACTERS = 5_000_000  # what browsers hold for one site
@@ -30,6 +30,7 @@ class Journal:
     first_characters: int = 0
     too_large: bool = False
     missed: bool = False  # the browser says that a write never reached it
+    refused: bool = False  # the browser says that it has no room
 
     @classmethod
     def resume(cls, text: str) -> "Journal":
@@ -42,23 +43,45 @@ class Journal:
         if not self.missed and (scenario is earlier or scenario == earlier):
             return {"revision": self.revision}
         old = earlier.chat.messages
-        if self.too_large and old and scenario.chat.messages[: len(old)] == old:
+        is_same_chat = bool(old) and scenario.chat.messages[: len(old)] == old
+        if self.too_large and is_same_chat and not self.missed:
             return {"revision": self.revision}
-        if self.characters and not self.missed and scenario.example == earlier.example:
+        if self.characters and not self.missed and _only_adds(earlier, scenario):
             line = codec.encode_change(earlier, scenario)
             grown = self.characters + 1 + len(line)
             room = min(MAX_CHARACTERS, 2 * self.first_characters + _SMALL_CHARACTERS)
             if self.changes < MAX_CHANGES and grown <= room:
                 self.revision, self.changes, self.characters = self.revision + 1, self.changes + 1, grown
                 return {"revision": self.revision, "append": line}
-        return self._rewrite(scenario)
+        return self._rewrite(scenario, has_older_copy=is_same_chat and bool(self.characters))
 
-    def _rewrite(self, scenario: Scenario) -> Json:
-        text = codec.encode(scenario)
-        self.too_large, self.missed, self.changes = len(text) > MAX_CHARACTERS, False, 0
+    def give_up(self) -> None:
+        """The browser had no room, so the next write only names the chat."""
+        self.too_large = self.missed = self.refused = True
+
+    def _rewrite(self, scenario: Scenario, *, has_older_copy: bool) -> Json:
+        text = "" if self.refused else codec.encode(scenario)
+        self.too_large = self.refused or len(text) > MAX_CHARACTERS
+        self.missed, self.refused, self.changes = False, False, 0
         if self.too_large:
             self.characters = 0
-            return {"revision": self.revision}
+            if has_older_copy and text:
+                return {"revision": self.revision}
+            # Otherwise a reload would show the chat before it, as if that were this one.
+            self.revision += 1
+            named = Scenario(chat=Chat(title=scenario.chat.title), too_large=True)
+            return {"revision": self.revision, "text": codec.encode(named)}
         self.revision += 1
         self.characters = self.first_characters = len(text)
         return {"revision": self.revision, "text": text}
+
+
+def _only_adds(old: Scenario, new: Scenario) -> bool:
+    """Whether no text was taken out. If any was, the lines that hold it must go too."""
+    return (
+        (old.example, old.chat.title, old.chat.facts) == (new.example, new.chat.title, new.chat.facts)
+        and new.chat.messages[: len(old.chat.messages)] == old.chat.messages
+        and new.record[: len(old.record)] == old.record
+        and new.watched[: len(old.watched)] == old.watched
+        and written.texts(old).items() <= written.texts(new).items()
+    )

@@ -1,7 +1,15 @@
-// Reports clicks on the page's plain buttons, and presses Open for a file that is dropped on the page.
+// Reports clicks on the page's plain buttons, makes a double click on any button one click, and presses
+// Open for a file that is dropped on the page.
 const find = (name) => document.querySelector(`[data-button="${name}"]`);
 const buttonOf = ({ target }) => target.closest?.("[data-button]");
-let pressed, watcher;
+const STEPS = ["back", "next"];
+const CONTROLS = `button, summary, label:has(input[type=checkbox])`;
+// Those that people press again and again on purpose.
+const STEPPERS = `[data-button=back], [data-button=next], .st-key-lesson_back, .st-key-lesson_onward, :--number-step`;
+const DOUBLE_TAP = { least: 30, most: 400, pixels: 24 }; // a label passes its click on sooner than `least`
+const STEPS_RESENT_FOR = 10_000;
+let pressed, watcher, lastPress;
+let steps = [];
 
 export default function ({ setTriggerValue }) {
   window.ctxvizButtons?.abort(); // the script may run again without having been cleaned up
@@ -10,9 +18,16 @@ export default function ({ setTriggerValue }) {
 
   function onClick(event) {
     const button = buttonOf(event);
-    if (button) setTriggerValue("click", button.dataset.button);
+    if (!button) return;
+    const name = button.dataset.button;
+    if (!STEPS.includes(name)) return setTriggerValue("click", name);
+    const now = Math.max(Date.now(), (steps.at(-1)?.[0] ?? 0) + 1);
+    steps = [...steps.filter(([time]) => now - time < STEPS_RESENT_FOR), [now, name]];
+    setTriggerValue("click", { steps });
   }
 
+  window.addEventListener("click", markRepeat, { ...options, capture: true });
+  document.addEventListener("click", (event) => event.isRepeat && event.stopPropagation(), { ...options, capture: true });
   document.addEventListener("click", onClick, options);
   document.addEventListener("mousedown", (event) => (pressed = buttonOf(event)), options);
   document.addEventListener("mouseup", finishPress, options);
@@ -22,11 +37,39 @@ export default function ({ setTriggerValue }) {
   return () => listening.abort();
 }
 
+// The second click may land on whatever took the first button's place, or beside a dialog that it opened.
+function isRepeat(event) {
+  if (!lastPress) return false;
+  if (event.pointerType !== "touch") return event.detail > 1;
+  const after = event.timeStamp - lastPress.timeStamp;
+  const away = Math.hypot(event.clientX - lastPress.clientX, event.clientY - lastPress.clientY);
+  return after > DOUBLE_TAP.least && after < DOUBLE_TAP.most && away < DOUBLE_TAP.pixels;
+}
+
+function markRepeat(event) {
+  const control = event.target.closest?.(CONTROLS);
+  if (!isRepeat(event)) {
+    if (event.isTrusted && event.detail) notePress(event, control);
+    return;
+  }
+  event.preventDefault();
+  event.isRepeat = true;
+  // Streamlit's buttons press themselves unless the document has seen the click, so those stop there.
+  if (!control) event.stopImmediatePropagation();
+}
+
+function notePress(event, control) {
+  if (event.target.matches?.("label input")) return; // a label passing its click on
+  lastPress = control && !control.closest(STEPPERS) ? event : null;
+}
+
 // A row that changes is drawn anew, and the browser makes no click of a press that began on the old one.
 function finishPress(event) {
   const button = buttonOf(event);
   const isReplaced = pressed && !pressed.isConnected && pressed.dataset.button === button?.dataset.button;
-  if (isReplaced && event.button === 0) button.click();
+  if (!isReplaced || event.button !== 0 || isRepeat(event)) return;
+  notePress(event, button);
+  button.click();
 }
 
 // That would also send a keyboard's focus back to the top of the page.

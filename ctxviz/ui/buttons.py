@@ -15,6 +15,7 @@ from ctxviz.ui.state import Slot
 _SCRIPT = styles.script("buttons.js")
 _KEY = "buttons"
 _ON_CLICK: Slot[dict[str, Callable[[], object]]] = Slot("on_click", factory=dict)
+_LAST_STEP = Slot("last_step", 0, outlives_erasing=True)
 
 
 def html(
@@ -55,6 +56,12 @@ def _click() -> object:
 
 
 def _act() -> None:
-    if act := _ON_CLICK.get().get(str(_click())):
-        with state.refusals_told():
-            act()
+    clicked = _click()
+    names = [clicked]
+    if isinstance(clicked, dict):  # the latest presses of Next and Back, since quick ones share one run
+        names = [name for time, name in clicked["steps"] if time > _LAST_STEP.get()]
+        _LAST_STEP.set(clicked["steps"][-1][0])
+    for name in names:
+        if act := _ON_CLICK.get().get(str(name)):
+            with state.refusals_told():
+                act()

@@ -1,9 +1,12 @@
 """Save the scenario as a file, and erase what the browser holds."""
 
+from contextlib import suppress
+
 import streamlit as st
 
+from ctxviz.errors import InputError
 from ctxviz.scenario import Scenario, codec, saved
-from ctxviz.ui import state, text
+from ctxviz.ui import earlier, linked, state, text
 from ctxviz.ui.state import Slot
 
 WANTS_ERASING = Slot("erase_storage", False)  # for `storage` to act on
@@ -24,13 +27,38 @@ def file_button(scenario: Scenario, label: str = "Save as a file", *, key: str) 
 @state.dialog("Save this scenario")
 def dialog() -> None:
     text.say("The file holds the chat, the facts, the record and every setting. Open reads it back.")
-    file_button(state.scenario(), key="save_file")
+    spaces, is_lesson = state.workspaces(), state.in_use() == state.LESSON
+    with st.container(horizontal=True):
+        file_button(spaces[linked.home()].scenario, key="save_file")
+        if is_lesson:
+            file_button(state.scenario(), "Save the lesson's desk", key="save_lesson")
+    if is_lesson:
+        text.caption("The first is your desk, as you left it for the lessons.")
     text.heading("In this browser")
     text.caption(
         "Your own desk, and your changes to a desk from a link, are kept here as you work. The server "
         "keeps nothing. On a shared computer, erase them before you leave."
     )
+    _other_desks()
     sure = st.checkbox("I want to erase them, which cannot be undone")
     if st.button("Erase from this browser", disabled=not sure):
         WANTS_ERASING.set(True)
         st.rerun()
+
+
+def _other_desks() -> None:
+    """Erasing takes these too, so each can be saved first."""
+    others = [
+        ("Your own desk" if name == state.OWN else "A desk from a link", space.scenario)
+        for name, space in state.workspaces().items()
+        if name not in (linked.home(), state.LESSON) and space.scenario != space.start
+    ]
+    for key, label in earlier.labels().items():
+        with suppress(InputError):
+            others.append((f"Earlier: {label}", earlier.scenario(key)))
+    if others:
+        text.caption("Erasing also removes these, which that file does not hold:")
+    for number, (name, scenario) in enumerate(others):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            text.say(name)
+            file_button(scenario, "Save it", key=f"save_other_{number}")

@@ -8,7 +8,7 @@ import streamlit as st
 from ctxviz.engine.request import MAX_WINDOW, RECORDED
 from ctxviz.policy import PRESETS, SETTINGS, Policy, Setting
 from ctxviz.scenario import edits, examples
-from ctxviz.ui import buttons, model_picker, opening, presenter, saving, sharing, state, text
+from ctxviz.ui import buttons, earlier, model_picker, opening, presenter, saving, sharing, state, text
 
 TAGLINE = "A model has no memory. See what it is sent, what it forgets and what that costs."
 
@@ -58,9 +58,15 @@ def _example() -> None:
         name = titles.get(scenario.example, "").partition(":")[0]
         titles = {_OWN: f"{name}, changed" if scenario.example else "Your own chat"} | titles
 
+    if state.in_use() != state.LESSON:
+        earlier.follow()
+        titles |= {key: f"Earlier: {label}" for key, label in earlier.labels().items()}
+
     def open_example(name: str) -> None:
-        if name != _OWN:
+        if name in examples.NAMES:
             state.open_desk(examples.example(name))
+        else:
+            earlier.reopen(name)
 
     st.selectbox(
         "Example",

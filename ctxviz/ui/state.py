@@ -17,7 +17,7 @@ import streamlit as st
 from ctxviz.cost.what_if import Plan
 from ctxviz.engine import Replay, Request
 from ctxviz.errors import InputError
-from ctxviz.scenario import Scenario, examples, what_if
+from ctxviz.scenario import Scenario, examples, traces, what_if
 from ctxviz.ui.text import Tone
 
 T = TypeVar("T")
@@ -51,9 +51,13 @@ class Slot(Generic[T]):
             _outlive_erasing.add(key)
 
     def get(self) -> T:
-        if self._factory and self.key not in st.session_state:
-            self.set(self._factory())
-        return cast(T, st.session_state.get(self.key, self._default))
+        try:
+            return cast(T, st.session_state[self.key])
+        except KeyError:
+            if self._factory is None:
+                return cast(T, self._default)
+        self.set(made := self._factory())
+        return made
 
     def set(self, value: T) -> None:
         st.session_state[self.key] = value
@@ -103,6 +107,7 @@ _MESSAGES: Slot[list[tuple[str, Tone]]] = Slot("messages", factory=list)
 _MESSAGES_SHOWN: Slot[list[tuple[str, Tone]]] = Slot("messages_shown", factory=list)
 _MEMOS: Slot[dict[str, tuple[object, object]]] = Slot("memos", factory=dict)
 _DEFERRED: Slot[Callable[[], None] | None] = Slot("deferred")
+REPLACED: Slot[list[Scenario] | None] = Slot("replaced_desks")  # for `earlier` to keep
 HAS_DIALOG = Slot("has_dialog", False)
 AWAITS_STORAGE = Slot("provisional", False)
 
@@ -153,14 +158,19 @@ def update(new: Scenario, its_replay: Replay | None = None) -> None:
         open_desk(new)
         return
     new, notice = what_if.settled(old, new)
-    if notice:
-        tell(notice)
-    _step(new, its_replay)
+    for said in filter(None, (notice, traces.notice(old, new))):
+        tell(said)
+    _step(replace(new, too_large=False) if new.too_large and new.chat != old.chat else new, its_replay)
 
 
 def open_desk(new: Scenario) -> None:
     """Put another chat in the place of this one: a file's, an example or an empty one."""
-    _step(replace(new, plan=scenario().plan) if new.plan == Plan() else new, None)
+    old = scenario()
+    new = replace(new, plan=old.plan) if new.plan == Plan() else new
+    has_work = replace(old, plan=Plan()) != examples.base_of(old.example) and not old.too_large
+    if has_work and new != old and in_use() != LESSON:
+        REPLACED.set([*(REPLACED.get() or ()), old])
+    _step(new, None)
     workspace().selected = None
 
 

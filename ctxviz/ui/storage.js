@@ -1,7 +1,7 @@
 // Keeps texts in this browser, by name. docs/contributing/storage.md describes what the server and this script say.
 const PREFIX = "ctxviz:";
 const TAB = "tab"; // which desk this tab shows, so it is not shared with other tabs
-const LESSONS = "lessons"; // an object, to which every tab adds its own keys
+const JOINED = ["lessons", "earlier", "choices"]; // objects, to which every tab adds its own keys
 const ASIDE = `${PREFIX}aside`; // other tabs' texts that were written over, newest first
 const ASIDE_VERSION = 1;
 const MOST_ASIDE = 3;
@@ -16,8 +16,10 @@ function attempt(store, act) {
 }
 
 // Each tab keeps its own chat, and a new tab gets the latest.
-const ONE_STORE = { [TAB]: ["sessionStorage"], [LESSONS]: ["localStorage"] };
-const storesOf = (name) => ONE_STORE[name] ?? ["sessionStorage", "localStorage"];
+function storesOf(name) {
+  if (name === TAB) return ["sessionStorage"];
+  return JOINED.includes(name) ? ["localStorage"] : ["sessionStorage", "localStorage"];
+}
 
 function read(name) {
   const found = storesOf(name).map((store) => attempt(store, (held) => held.getItem(PREFIX + name)).value);
@@ -44,24 +46,26 @@ function setAside(held, name, known, text) {
   changeAside(held, (entries) => [...added, ...entries.filter((entry) => !isRepeat(entry))]);
 }
 
-function merged(held, text) {
-  const found = attempt("localStorage", () => JSON.parse(held.getItem(PREFIX + LESSONS))).value;
+// A key that is sent as null is removed.
+function merged(held, name, text) {
+  const found = attempt("localStorage", () => JSON.parse(held.getItem(PREFIX + name))).value;
   const added = JSON.parse(text);
-  return JSON.stringify(found?.version === added.version ? { ...found, ...added } : added);
+  const all = found?.version === added.version ? { ...found, ...added } : added;
+  return JSON.stringify(Object.fromEntries(Object.entries(all).filter(([, value]) => value !== null)));
 }
 
 function write(name, known, text) {
   const [inTab, lasting] = storesOf(name).map(
     (store) =>
       attempt(store, (held) => {
-        if (name === LESSONS) return held.setItem(PREFIX + name, merged(held, text));
+        if (JOINED.includes(name)) return held.setItem(PREFIX + name, merged(held, name, text));
         if (store === "localStorage") setAside(held, name, known, text);
         held.setItem(PREFIX + name, text);
       }).fault,
   );
   // An older copy in the tab would hide the newer, lasting one.
   if (inTab && !lasting) attempt("sessionStorage", (held) => held.removeItem(PREFIX + name));
-  return lasting;
+  return name === "earlier" ? inTab : lasting;
 }
 
 function erase() {
@@ -80,6 +84,8 @@ export default function ({ data, setTriggerValue }) {
     }
     Object.assign(page, { session: data.session, revisions: {}, asked: 0, reported: "", offered: "" });
   }
+
+  if (!data.ask) document.documentElement.classList.remove("cv-loading");
 
   const reply = {};
   if (data.ask && data.ask.number !== page.asked) {

@@ -12,19 +12,29 @@ from dataclasses import dataclass, field
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from ctxviz.chat import Json
+from ctxviz.chat import Json, excerpt
 from ctxviz.errors import InputError
 from ctxviz.scenario import journal
 from ctxviz.scenario.journal import Journal
-from ctxviz.ui import linked, live, presenter, saving, state, styles, text
+from ctxviz.ui import buttons, earlier, linked, live, presenter, saving, state, styles, text
 from ctxviz.ui.desk import talk
 from ctxviz.ui.state import Slot
 
 _SCRIPT = styles.script("storage.js")
 _TAB = "tab"
 _LESSONS = "lessons"
-_VERSION = {"version": 1}  # of those two texts; a desk carries its scenario's
-_PLAIN_TAB = {"link": "", "presenting": False, "qr_code": True}
+_EARLIER = "earlier"
+_CHOICES = "choices"  # what a new tab must also know
+_NOTES = (_TAB, _LESSONS, _EARLIER, _CHOICES)
+_VERSION = {"version": 1}  # of those texts; a desk carries its scenario's
+_PLAIN_TAB = {"link": "", "presenting": False, "qr_code": True, "real_model": True}
+# It runs as soon as it is drawn, before the example is. storage.js takes the class off again.
+_VEIL = """<p class="cv-loading-note" role="status">Opening your desk…</p><script>try {
+const held = (name) => sessionStorage.getItem("ctxviz:" + name) || localStorage.getItem("ctxviz:" + name);
+const classes = document.documentElement.classList;
+if (held("NAME") || JSON.parse(held("tab") || "{}").link) classes.add("cv-loading");
+setTimeout(() => classes.remove("cv-loading"), 60000);
+} catch {}</script>"""
 _ASIDE = "Another tab had other work on this desk"
 _FAULTS = {
     "full": "This browser's storage is full",
@@ -56,13 +66,16 @@ class Keeper:
     session: str = field(default_factory=lambda: secrets.token_hex(8))
     asks: int = 0
     journals: dict[str, Journal] = field(default_factory=dict)  # for each workspace that has been restored
-    notes: dict[str, Note] = field(default_factory=dict)  # the tab's and the lessons', once restored
+    notes: dict[str, Note] = field(default_factory=dict)  # by their names in _NOTES, once restored
     turns: list[str] = field(default_factory=list)  # typed before the desk was restored
     fault: str = ""
     aside: Json | None = None  # another tab's text that was written over: its id, name and text
     dropped: str = ""  # the id of the last one that was opened or discarded
     found_lessons: str = ""  # for the Lessons page to take
     lessons: str = ""
+    earlier: str = ""
+    real_model: bool = True  # as this tab last knew it, so that only a flip of the switch is written
+    choices: str = ""
 
 
 _KEEPER = Slot("keeper", factory=Keeper)
@@ -72,11 +85,12 @@ def restore() -> None:
     """Act on a link in the address and on the script's reply. Call it before anything is drawn."""
     if saving.WANTS_ERASING.take():
         _erase()
-    live.collect()
     keeper, reply = _KEEPER.get(), state.storage_reply()
     linked.follow_address()
     if reply.get("session") == keeper.session:
         keeper.fault = str(reply.get("fault", keeper.fault))
+        if reply.get("fault") == "full":
+            _give_up_logs(keeper)
         for name in reply.get("missed", ()):
             if copy := keeper.journals.get(name) or keeper.notes.get(name):
                 copy.missed = True
@@ -84,11 +98,29 @@ def restore() -> None:
         keeper.aside = reply.get("aside", keeper.aside)
     state.AWAITS_STORAGE.set(bool(_awaited(keeper)))
     state.use(linked.home())
+    live.collect()
     if state.AWAITS_STORAGE.get():
         # The first desk may refuse a turn that the restored one has room for.
         keeper.turns += filter(None, [talk.UNSENT.get()])
     else:
         _take_turns_again(keeper)
+
+
+def veil() -> None:
+    """Hide the example from a visitor whose own desk is about to take its place. Call it before the page."""
+    if state.is_provisional():
+        st.html(_VEIL.replace("NAME", linked.home()), unsafe_allow_javascript=True)
+
+
+def stands_in(path: str) -> bool:
+    """Say that the desk's chat must be opened again, if so. A page that shows the desk then draws nothing."""
+    scenario = state.scenario()
+    if not scenario.too_large or path == "tokens":
+        return False
+    name = f"“{excerpt(scenario.chat.title)}”" if scenario.chat.title else "Your chat"
+    text.headline(f"{name} must be opened again.", "It was too large for this browser to keep.")
+    st.html(buttons.row("reopen", buttons.html("Open a file", "open", primary=True)))
+    return True
 
 
 def keep(place: DeltaGenerator) -> None:
@@ -97,8 +129,12 @@ def keep(place: DeltaGenerator) -> None:
     copies = {name: kept.write(spaces[name].scenario) for name, kept in keeper.journals.items()}
     if keeper.notes:
         tab = {"link": linked.packed(), "presenting": presenter.is_on(), "qr_code": presenter.shows_code()}
-        copies[_TAB] = keeper.notes[_TAB].write(_text(tab))
-        copies[_LESSONS] = keeper.notes[_LESSONS].write(keeper.lessons)
+        if (is_on := live.IS_ON.get()) != keeper.real_model:
+            keeper.real_model, keeper.choices = is_on, _text({"real_model": is_on})
+        if (desks := earlier.take_changes()) is not None:
+            keeper.earlier = _text(desks)
+        texts = (_text(tab | {"real_model": is_on}), keeper.lessons, keeper.earlier, keeper.choices)
+        copies |= {name: keeper.notes[name].write(each) for name, each in zip(_NOTES, texts, strict=True)}
     data: Json = {"session": keeper.session, "erase": keeper.erase, "drop": keeper.dropped, "copies": copies}
     if names := _awaited(keeper):
         keeper.asks += 1  # a new number is answered again, in case an answer was lost
@@ -138,15 +174,16 @@ def warning() -> None:
             st.button("Open it", key="open_aside", size="small", on_click=_open_aside)
             st.button("Discard it", key="drop_aside", size="small", on_click=_drop_aside)
         else:
-            text.notice(f"{cause}, so a reload would lose your latest work.", "warning")
+            is_log = cause == _FAULTS["large"] and state.scenario().chat.log
+            result = "after a reload it must be opened again" if is_log else "a reload would lose your latest work"
+            text.notice(f"{cause}, so {result}.", "warning")
             saving.file_button(state.scenario(), key="save_not_kept")
 
 
 def _open_aside() -> None:
     with state.refusals_told():
         if aside := _KEEPER.get().aside:
-            state.update(journal.read(aside["text"]))
-            state.select(None)
+            state.open_desk(journal.read(aside["text"]))
             state.tell("This is the other tab's desk. Undo brings back the one before it.", "good")
             _drop_aside()
 
@@ -157,7 +194,14 @@ def _drop_aside() -> None:
         keeper.dropped, keeper.aside = keeper.aside["id"], None
 
 
+def _give_up_logs(keeper: Keeper) -> None:
+    for kept in keeper.journals.values():
+        if kept.scenario.chat.log and not kept.too_large:
+            kept.give_up()
+
+
 def _erase() -> None:
+    live.stop()
     state.erase()
     _KEEPER.set(Keeper(erase=True))
     talk.UNSENT.set("")
@@ -168,16 +212,20 @@ def _erase() -> None:
 
 def _awaited(keeper: Keeper) -> list[str]:
     desks = [name for name in dict.fromkeys((state.OWN, linked.home())) if name not in keeper.journals]
-    return [_TAB, _LESSONS] * (not keeper.notes) + desks
+    return [*_NOTES] * (not keeper.notes) + desks
 
 
 def _take_stored(keeper: Keeper, stored: dict[str, str]) -> None:
     names, shown = [name for name in _awaited(keeper) if name in stored], linked.home()
     if _TAB in names:
-        names = [name for name in names if name not in (_TAB, _LESSONS)]
+        names = [name for name in names if name not in _NOTES]
         keeper.found_lessons = keeper.lessons = stored.get(_LESSONS, "")
         tab = _PLAIN_TAB | _object(stored[_TAB])
-        keeper.notes = {_TAB: Note(_text(tab)), _LESSONS: Note(keeper.lessons)}
+        keeper.notes = {_TAB: Note(_text(tab)), _LESSONS: Note(keeper.lessons), _EARLIER: Note(), _CHOICES: Note()}
+        earlier.restore(_object(stored.get(_EARLIER, "")))
+        if not (tab["real_model"] and _object(stored.get(_CHOICES, "")).get("real_model", True)):
+            keeper.real_model = False
+            live.IS_ON.set(False)
         linked.resume(str(tab["link"]))
         if tab["presenting"]:
             presenter.start()
@@ -218,6 +266,9 @@ def _resumed(stored: str) -> Journal | None:
 
 
 def _take_turns_again(keeper: Keeper) -> None:
+    if keeper.turns and state.scenario().too_large:
+        talk.UNSENT.set(" ".join(keeper.turns))
+        keeper.turns.clear()
     while keeper.turns:
         state.forget_messages()
         talk.UNSENT.set("")  # empties the input, where a refused turn was put back

@@ -11,6 +11,7 @@ from ctxviz.ui import buttons, live, state, text
 from ctxviz.ui.state import Slot
 
 UNSENT: Slot[str | None] = Slot("unsent")  # a refused turn, to put back in the input; "" empties the input
+_DOCUMENT = Slot("refused_document", "")
 _INPUT: Slot[str | None] = Slot("typed_turn")
 
 
@@ -53,8 +54,8 @@ def send(typed: str, kind: turns.Kind = "message") -> None:
         state.update(*turns.take_turn(state.scenario(), state.replay(), typed, kind))
         return
     state.update(*turns.ask(state.scenario(), state.replay(), typed, kind))
-    if state.replay().reply_room(request := state.replay().requests[-1]) >= 0:
-        live.ask(request)
+    if state.replay().reply_room(state.replay().requests[-1]) >= 0:
+        live.ask_turn()
 
 
 def _add_small_talk() -> None:
@@ -71,18 +72,22 @@ def _new_chat() -> None:
 
 def _empty_desk() -> None:
     state.open_desk(examples.example("empty"))
+    if state.REPLACED.get():
+        state.tell("Your last desk is kept in the sidebar, under Example.")
 
 
 @state.dialog("Paste a document", width="medium")
 def _paste_document() -> None:
     text.caption("It becomes one of your messages, so it rides along on every later turn until it is cut.")
     with st.form("document", border=False):
-        document = st.text_area("The document's text", height=240)
+        document = st.text_area("The document's text", _DOCUMENT.get(), height=240, key="document_text")
         submitted = st.form_submit_button("Add it to the chat", type="primary")
     if submitted:
         try:
             send(document, "document")
         except InputError as error:
-            text.notice(str(error), "error")
+            _DOCUMENT.set(document)
+            text.notice(f"{error} Your text waits here if you close this.", "error")
         else:
+            _DOCUMENT.clear()
             st.rerun()

@@ -8,12 +8,12 @@ from ctxviz import live
 from ctxviz.chat import excerpt
 from ctxviz.errors import InputError
 from ctxviz.live import Caller, Quota
-from ctxviz.ui import text
+from ctxviz.ui import state, text
 from ctxviz.ui.state import Slot
 
 _ALL_VISITORS = Quota()
 _QUOTA = Slot("live_quota", factory=Quota, outlives_erasing=True)
-_IS_ON = Slot("use_real_model", True, outlives_erasing=True)
+IS_ON = Slot("use_real_model", True, outlives_erasing=True)
 
 
 def caller() -> Caller | None:
@@ -27,7 +27,7 @@ def caller() -> Caller | None:
 
 def chosen() -> Caller | None:
     """The real model, if it is to answer typed turns."""
-    return caller() if _IS_ON.get() else None
+    return caller() if IS_ON.get() else None
 
 
 def caps(line: Caller) -> str:
@@ -47,10 +47,9 @@ def switch() -> None:
     if line := caller():
         st.toggle(
             "Real model",
-            value=True,
-            key=_IS_ON.key,
-            persist_state="session",
-            help=f"On, a real model is sent what you type. Off, the stand-in answers. {caps(line)}",
+            help="On, a real model is sent each request, with its history. "
+            f"Off, the stand-in answers. {caps(line)}",
+            **state.bind("real_model_switch", IS_ON.get(), IS_ON.set),
         )
         who = excerpt(line.host.model, 30) if chosen() else "the stand-in answers"
         st.html(
