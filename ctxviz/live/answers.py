@@ -33,7 +33,9 @@ def answer(
     messages = replay.sent(request)
     reply = _with_text(caller.call(messages, room, tools=scenario.chat.tools, show=show))
     key = digest(messages)
-    answered = replace(scenario, answers=scenario.answers | {key: reply}, places=scenario.places | {key: request.end})
+    answered = replace(
+        scenario, answers=scenario.answers | {key: reply}, places=scenario.places | {key: request.end}
+    )
     if request.reply_tokens is None:
         return edits.append(answered, Message("assistant", reply.text))
     return answered

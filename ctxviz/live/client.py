@@ -34,7 +34,12 @@ def _body(host: Host, messages: Iterable[Message], tools: Sequence[Json], limit:
 
 
 def complete(
-    host: Host, messages: Iterable[Message], tools: Sequence[Json], limit: int, show: Callable[[str], object], stop: threading.Event
+    host: Host,
+    messages: Iterable[Message],
+    tools: Sequence[Json],
+    limit: int,
+    show: Callable[[str], object],
+    stop: threading.Event,
 ) -> StoredText:
     """The whole reply, or a Fault. `show` gets the text so far, each time that it grows."""
     client, sent = _client(host), _body(host, messages, tools, limit)

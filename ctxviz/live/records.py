@@ -23,7 +23,9 @@ _EXAMPLE = (
     Message("user", "Hello, I'm Odile.\nIs it raining?\nI grow orchids, and my badge is 7Q2."),
     Message("assistant", "name: Odile\ngrows: orchids\nbadge: 7Q2"),
 )
-_ENTRY = re.compile(r"^[\W\d_]*(\w[^:：\n]{0,39}?)[*\"` ]*[:：][*\"` ]*(\S[^\n]{0,199}?)[*\"`,. ]*$", re.MULTILINE)
+_ENTRY = re.compile(
+    r"^[\W\d_]*(\w[^:：\n]{0,39}?)[*\"` ]*[:：][*\"` ]*(\S[^\n]{0,199}?)[*\"`,. ]*$", re.MULTILINE
+)
 
 
 class Kept(NamedTuple):
@@ -50,7 +52,9 @@ def keep(caller: Caller, scenario: Scenario, replay: Replay, show: Show = unseen
     messages, positions = scenario.chat.messages, unread(scenario)
     said = "\n".join(messages[at].text for at in positions)[:READ_CHARACTERS]
     prompt = [Message("system", _INSTRUCTION), *_EXAMPLE, Message("user", said)]
-    reply = caller.call(prompt, caller.host.output_tokens if caller.host.reasons else _REPLY_TOKENS, show=show)
+    reply = caller.call(
+        prompt, caller.host.output_tokens if caller.host.reasons else _REPLY_TOKENS, show=show
+    )
     if reply.usage is None:
         sent = sum(map(replay.counter.message, prompt)) + replay.counter.request_tokens
         output = replay.counter.message(Message("assistant", reply.text))
@@ -59,9 +63,13 @@ def keep(caller: Caller, scenario: Scenario, replay: Replay, show: Show = unseen
     scenario = replace(scenario, records=scenario.records | {key: reply})
     found = _entries(reply, {at: messages[at].text for at in positions})
     if not found and reply.text.strip(" .\n").casefold() != _NOTHING:
-        return Kept(scenario, "The model's reply held no entry in the user's words, so the record is as it was.")
+        return Kept(
+            scenario, "The model's reply held no entry in the user's words, so the record is as it was."
+        )
     added = _new(found, scenario, replay)
-    read = replace(scenario, record=(*scenario.record, *added), places=scenario.places | {key: positions[-1] + 1})
+    read = replace(
+        scenario, record=(*scenario.record, *added), places=scenario.places | {key: positions[-1] + 1}
+    )
     names = ", ".join(entry.key for entry in added)
     return Kept(read, f"The model added to the record: {names}." if added else "The model found nothing new.")
 
@@ -79,11 +87,13 @@ def _entries(reply: StoredText, said: dict[int, str]) -> list[RecordEntry]:
 
 
 def _new(found: list[RecordEntry], scenario: Scenario, replay: Replay) -> list[RecordEntry]:
-    """Those that replace nothing, and that the record has not held before, as it may since have corrected them."""
+    """Only new keys with new values: one that the record once held may since have been corrected."""
     end = len(scenario.chat.messages)
     changes, known = replay.record_changes(end), replay.known(end)
     keys = {identity(entry.key) for entry in changes}
     values = "\n".join(entry.value for entry in changes)
-    fresh = [each for each in found if identity(each.key) not in keys and not Matcher(each.value).quoted_in(values)]
+    fresh = [
+        each for each in found if identity(each.key) not in keys and not Matcher(each.value).quoted_in(values)
+    ]
     distinct = {(identity(entry.key), entry.source): entry for entry in fresh}
     return list(distinct.values())[: MAX_ENTRIES - len(known)]

@@ -10,16 +10,24 @@ from ctxviz.policy import Policy
 from ctxviz.providers.openai.wire import from_openai
 from ctxviz.scenario.value import Scenario
 
-NAMES = ("bakery", "name", "lamp", "agent", "empty")
+NAMES = ("bakery", "name", "lamp", "agent", "lost-rule", "party", "empty")
 DEFAULT = "bakery"
 
 _DATA = files("ctxviz") / "data"
+_LOG, _LOG_TITLE = "lost-rule", "Agent log: a lost rule (made up)"
+
+
+def title(name: str) -> str:
+    """It reads no log, so a list of the examples is quick."""
+    return _LOG_TITLE if name == _LOG else example(name).chat.title
 
 
 @cache
 def example(name: str) -> Scenario:
     if name not in NAMES:
         raise InputError(f"There is no example named {name!r}. Choose from {', '.join(NAMES)}.")
+    if name == _LOG:
+        return _example_log()
     data = json.loads((_DATA / "examples" / f"{name}.json").read_text("utf-8"))
     return Scenario(
         chat=Chat(
@@ -34,6 +42,22 @@ def example(name: str) -> Scenario:
         record=tuple(RecordEntry(key, value) for key, value in data.get("record", {}).items()),
         watched=tuple(data.get("watched", ())),
         example=name,
+    )
+
+
+def _example_log() -> Scenario:
+    from ctxviz.files import load
+
+    chat = load((_DATA / "examples" / f"{_LOG}.jsonl").read_bytes()).chats[0]
+    return Scenario(
+        chat=chat,
+        policy=Policy.preset("clear-tools"),
+        window=200_000,
+        reserve=1000,
+        model=chat.model,
+        watched=("Never edit an existing file in migrations/",),
+        example=_LOG,
+        as_recorded=True,
     )
 
 

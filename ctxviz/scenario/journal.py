@@ -1,6 +1,6 @@
 """The browser's copy of a scenario: one document, then a line for each change, so a turn costs little."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ctxviz.chat import Chat, Json
 from ctxviz.errors import InputError

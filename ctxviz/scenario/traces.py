@@ -27,8 +27,12 @@ def removed(scenario: Scenario, deleted: list[str]) -> Scenario:
     quotes = [each for text in deleted for each in sentences(text) if len(words(each)) >= _LEAST_QUOTED_WORDS]
     stored = {key: _plain(each.text) for key, each in written.texts(scenario).items()}
     signs = {_plain(each) for each in (*quotes, *_TELLING.findall("\n".join(deleted)))} if stored else set()
-    repeating = {key for key, text in stored.items() if any(each in text and each not in left for each in signs)}
-    repeating |= {key for key, each in scenario.answers.items() if each.text in deleted and is_lost(each.text)}
+    repeating = {
+        key for key, text in stored.items() if any(each in text and each not in left for each in signs)
+    }
+    repeating |= {
+        key for key, each in scenario.answers.items() if each.text in deleted and is_lost(each.text)
+    }
     shipped = base_of(scenario.example)
     return replace(
         written.without(scenario, repeating),

@@ -1,4 +1,4 @@
-"""Stored summaries and answers whose request is no longer built. They stay, and a summary can be used again."""
+"""Stored summaries and answers whose request is no longer built. A summary can be used again."""
 
 from dataclasses import replace
 from typing import Literal, NamedTuple
@@ -22,13 +22,19 @@ def unused(scenario: Scenario, replay: Replay) -> list[Unused]:
     if scenario.summaries:
         calls = {request.summary_call.key for request in replay.requests if request.summary_call}
         held = scenario.summaries.items()
-        found += (Unused("summary", key, each, scenario.places.get(key)) for key, each in held if key not in calls)
+        found += (
+            Unused("summary", key, each, scenario.places.get(key)) for key, each in held if key not in calls
+        )
     if scenario.answers:
         replies = {message.text for message in scenario.chat.messages if message.role == "assistant"}
         aside = {key: each for key, each in scenario.answers.items() if each.text not in replies}
         places = {scenario.places.get(key) for key in aside}
-        asked = {digest(replay.sent(each)) for each in replay.requests if None in places or each.end in places}
-        found += (Unused("answer", key, aside[key], scenario.places.get(key)) for key in aside if key not in asked)
+        asked = {
+            digest(replay.sent(each)) for each in replay.requests if None in places or each.end in places
+        }
+        found += (
+            Unused("answer", key, aside[key], scenario.places.get(key)) for key in aside if key not in asked
+        )
     return found
 
 

@@ -3,9 +3,9 @@
 const find = (name) => document.querySelector(`[data-button="${name}"]`);
 const buttonOf = ({ target }) => target.closest?.("[data-button]");
 const STEPS = ["back", "next"];
-const CONTROLS = `button, summary, label:has(input[type=checkbox])`;
+const CONTROLS = `:--button, summary, label`;
 // Those that people press again and again on purpose.
-const STEPPERS = `[data-button=back], [data-button=next], .st-key-lesson_back, .st-key-lesson_onward, :--number-step`;
+const STEPPERS = `[data-button=back], [data-button=next], .st-key-lesson_back, .st-key-lesson_onward`;
 const DOUBLE_TAP = { least: 30, most: 400, pixels: 24 }; // a label passes its click on sooner than `least`
 const STEPS_RESENT_FOR = 10_000;
 let pressed, watcher, lastPress;
@@ -59,8 +59,9 @@ function markRepeat(event) {
 }
 
 function notePress(event, control) {
-  if (event.target.matches?.("label input")) return; // a label passing its click on
-  lastPress = control && !control.closest(STEPPERS) ? event : null;
+  if (control && event.target === control.control) return; // a label passing its click on
+  const isStepper = control?.closest(STEPPERS) || control?.closest(`:--element`)?.querySelector("[type=number]");
+  lastPress = control && !isStepper ? event : null;
 }
 
 // A row that changes is drawn anew, and the browser makes no click of a press that began on the old one.
@@ -95,7 +96,7 @@ async function openDropped(event) {
   if (!event.dataTransfer.files.length || event.target.closest(".st-key-upload")) return;
   event.preventDefault();
   const dropped = new DataTransfer();
-  dropped.items.add(event.dataTransfer.files[0]);
+  for (const file of event.dataTransfer.files) dropped.items.add(file);
   const input = () => document.querySelector(`:--file-input`);
   if (!input()) find("open").click();
   for (let tries = 200; tries && !input(); tries--) await new Promise((wake) => setTimeout(wake, 50));

@@ -77,7 +77,9 @@ def _put_away(desks: _Desks, replaced: Scenario) -> None:
     messages = replaced.chat.messages
     is_large = sum(len(message.text) for message in messages) > MOST_CHARACTERS
     if is_large or len(text := codec.encode(replaced)) > MOST_CHARACTERS:
-        state.tell("The desk before this one is too large to keep beside it: only Undo brings it back.", "warning")
+        state.tell(
+            "The desk before this one is too large to keep beside it: only Undo brings it back.", "warning"
+        )
         return
     name = excerpt(replaced.chat.title.partition(":")[0], 24) or "Your chat"
     newest = f"{time.time_ns():020}"

@@ -6,7 +6,7 @@ import streamlit as st
 
 from ctxviz.errors import InputError
 from ctxviz.scenario import Scenario, codec, saved
-from ctxviz.ui import earlier, linked, state, text
+from ctxviz.ui import earlier, state, text
 from ctxviz.ui.state import Slot
 
 WANTS_ERASING = Slot("erase_storage", False)  # for `storage` to act on
@@ -25,11 +25,12 @@ def file_button(scenario: Scenario, label: str = "Save as a file", *, key: str) 
 
 
 @state.dialog("Save this scenario")
-def dialog() -> None:
+def dialog(home: str) -> None:
+    """`home` names the workspace that every page but Lessons shows."""
     text.say("The file holds the chat, the facts, the record and every setting. Open reads it back.")
     spaces, is_lesson = state.workspaces(), state.in_use() == state.LESSON
     with st.container(horizontal=True):
-        file_button(spaces[linked.home()].scenario, key="save_file")
+        file_button(spaces[home].scenario, key="save_file")
         if is_lesson:
             file_button(state.scenario(), "Save the lesson's desk", key="save_lesson")
     if is_lesson:
@@ -39,19 +40,19 @@ def dialog() -> None:
         "Your own desk, and your changes to a desk from a link, are kept here as you work. The server "
         "keeps nothing. On a shared computer, erase them before you leave."
     )
-    _other_desks()
+    _other_desks(home)
     sure = st.checkbox("I want to erase them, which cannot be undone")
     if st.button("Erase from this browser", disabled=not sure):
         WANTS_ERASING.set(True)
         st.rerun()
 
 
-def _other_desks() -> None:
+def _other_desks(home: str) -> None:
     """Erasing takes these too, so each can be saved first."""
     others = [
         ("Your own desk" if name == state.OWN else "A desk from a link", space.scenario)
         for name, space in state.workspaces().items()
-        if name not in (linked.home(), state.LESSON) and space.scenario != space.start
+        if name not in (home, state.LESSON) and space.scenario != space.start
     ]
     for key, label in earlier.labels().items():
         with suppress(InputError):

@@ -40,11 +40,14 @@ def main() -> None:
     above = st.container(key="above", gap="xsmall")
     with above:
         buttons.listen()
+        storage.veil()
     entered = _inside_main.set(True)
     try:
         with state.refusals_told():
             scenario = state.scenario()
-            if not scenario.setup.policy.needs_embeddings or meaning.is_ready(scenario.chat):
+            if scenario.too_large and current.url_path != "tokens":
+                storage.ask_to_reopen()
+            elif not scenario.setup.policy.needs_embeddings or meaning.is_ready(scenario.chat):
                 current.run()
     finally:
         _inside_main.reset(entered)

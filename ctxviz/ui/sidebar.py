@@ -8,7 +8,7 @@ import streamlit as st
 from ctxviz.engine.request import MAX_WINDOW, RECORDED
 from ctxviz.policy import PRESETS, SETTINGS, Policy, Setting
 from ctxviz.scenario import edits, examples
-from ctxviz.ui import buttons, earlier, model_picker, opening, presenter, saving, sharing, state, text
+from ctxviz.ui import buttons, earlier, linked, model_picker, opening, presenter, saving, sharing, state, text
 
 TAGLINE = "A model has no memory. See what it is sent, what it forgets and what that costs."
 
@@ -41,7 +41,7 @@ def show() -> None:
 
 
 def _files() -> None:
-    dialogs = {"Open": opening.dialog, "Save": saving.dialog, "Share": sharing.dialog}
+    dialogs = {"Open": opening.dialog, "Save": lambda: saving.dialog(linked.home()), "Share": sharing.dialog}
     openers = (buttons.html(label, label.lower()) for label in dialogs)
     st.html(buttons.row("files", *openers, buttons.html("Present", "present", presenter.start)))
     for label, dialog in dialogs.items():
@@ -51,7 +51,7 @@ def _files() -> None:
 
 def _example() -> None:
     scenario = state.scenario()
-    titles = {name: examples.example(name).chat.title for name in examples.NAMES}
+    titles = {name: examples.title(name) for name in examples.NAMES}
     # A changed example has a row of its own, so that choosing the example again is a change.
     is_shipped = scenario.example and scenario.chat == examples.example(scenario.example).chat
     if not is_shipped:
@@ -73,7 +73,7 @@ def _example() -> None:
         list(titles),
         format_func=titles.__getitem__,
         filter_mode=None,
-        **state.bind("example", scenario.example if is_shipped else _OWN, open_example),
+        **state.bind("example", scenario.example if is_shipped else _OWN, open_example, titles),
     )
 
 
@@ -95,7 +95,7 @@ def _policy() -> None:
         list(labels),
         format_func=labels.__getitem__,
         filter_mode=None,
-        **state.bind("policy", current or _OWN, _use_preset),
+        **state.bind("policy", current or _OWN, _use_preset, labels),
     )
     text.caption(explained)
 

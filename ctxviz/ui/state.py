@@ -256,8 +256,11 @@ def refusals_told() -> Iterator[None]:
         tell(str(error), "error")
 
 
-def bind(key: str, value: T, apply: Callable[[T], object]) -> dict[str, Any]:
-    """Arguments for a widget that always shows `value`, and hands each change to `apply`."""
+def bind(key: str, value: T, apply: Callable[[T], object], labels: object = None) -> dict[str, Any]:
+    """Arguments for a widget that always shows `value`, and hands each change to `apply`.
+
+    Pass a list's `labels` where they can change: a browser knows its choice only by the label.
+    """
 
     def changed() -> None:
         # With the script's reply, the browser resends what its widgets showed before. Nobody chose that.
@@ -265,7 +268,10 @@ def bind(key: str, value: T, apply: Callable[[T], object]) -> dict[str, Any]:
             with refusals_told():
                 apply(st.session_state[key])
 
-    if key not in st.session_state or st.session_state[key] != value or storage_reply():
+    is_relabelled = labels is not None and st.session_state.get(f"{key}_labels") != labels
+    if is_relabelled:
+        st.session_state[f"{key}_labels"] = labels
+    if is_relabelled or key not in st.session_state or st.session_state[key] != value or storage_reply():
         st.session_state[key] = value
     return {"key": key, "on_change": changed}
 

@@ -112,15 +112,12 @@ def veil() -> None:
         st.html(_VEIL.replace("NAME", linked.home()), unsafe_allow_javascript=True)
 
 
-def stands_in(path: str) -> bool:
-    """Say that the desk's chat must be opened again, if so. A page that shows the desk then draws nothing."""
+def ask_to_reopen() -> None:
+    """What stands in the place of a page whose chat the browser could not keep."""
     scenario = state.scenario()
-    if not scenario.too_large or path == "tokens":
-        return False
     name = f"“{excerpt(scenario.chat.title)}”" if scenario.chat.title else "Your chat"
     text.headline(f"{name} must be opened again.", "It was too large for this browser to keep.")
     st.html(buttons.row("reopen", buttons.html("Open a file", "open", primary=True)))
-    return True
 
 
 def keep(place: DeltaGenerator) -> None:
@@ -175,7 +172,9 @@ def warning() -> None:
             st.button("Discard it", key="drop_aside", size="small", on_click=_drop_aside)
         else:
             is_log = cause == _FAULTS["large"] and state.scenario().chat.log
-            result = "after a reload it must be opened again" if is_log else "a reload would lose your latest work"
+            result = (
+                "after a reload it must be opened again" if is_log else "a reload would lose your latest work"
+            )
             text.notice(f"{cause}, so {result}.", "warning")
             saving.file_button(state.scenario(), key="save_not_kept")
 
@@ -221,7 +220,12 @@ def _take_stored(keeper: Keeper, stored: dict[str, str]) -> None:
         names = [name for name in names if name not in _NOTES]
         keeper.found_lessons = keeper.lessons = stored.get(_LESSONS, "")
         tab = _PLAIN_TAB | _object(stored[_TAB])
-        keeper.notes = {_TAB: Note(_text(tab)), _LESSONS: Note(keeper.lessons), _EARLIER: Note(), _CHOICES: Note()}
+        keeper.notes = {
+            _TAB: Note(_text(tab)),
+            _LESSONS: Note(keeper.lessons),
+            _EARLIER: Note(),
+            _CHOICES: Note(),
+        }
         earlier.restore(_object(stored.get(_EARLIER, "")))
         if not (tab["real_model"] and _object(stored.get(_CHOICES, "")).get("real_model", True)):
             keeper.real_model = False

@@ -54,6 +54,14 @@ def test_a_reply_streams_in_and_the_visitor_chooses_who_answers(model, visit):
     expect(reply(visitor)).to_contain_text("offline stand-in")
     assert len(model.bodies) == 1
 
+    for page in (visitor.page, visitor.context.new_page()):  # a reload, then a new tab
+        visitor.page = page
+        page.goto(model.app)
+        expect(page.get_by_text("the stand-in answers")).to_be_visible()
+        visitor.say("What is my name?")
+        expect(reply(visitor)).to_contain_text("offline stand-in")
+    assert len(model.bodies) == 1
+
 
 def type_until_half(visitor):
     box = visitor.page.get_by_test_id("stChatInputTextArea")
@@ -63,9 +71,11 @@ def type_until_half(visitor):
     return box
 
 
-def test_a_click_or_another_turn_during_a_stream_loses_no_reply(model, visit):
+def test_a_click_or_more_turns_during_a_stream_loses_no_reply(model, visit):
     rest = threading.Event()
-    model.respond = mock.in_turn(streams(delta("Half"), rest, delta(" a cake.", "stop")), says("Tea."))
+    model.respond = mock.in_turn(
+        streams(delta("Half"), rest, delta(" a cake.", "stop")), says("Tea."), says("Five.")
+    )
     visitor = visit(model.app)
     box = type_until_half(visitor)
     visitor.page.get_by_role("tab", name="What was sent").click()
@@ -73,11 +83,33 @@ def test_a_click_or_another_turn_during_a_stream_loses_no_reply(model, visit):
     box.fill("And to drink?")
     box.press("Enter")
     expect(visitor.page.locator(".cv-sent")).to_contain_text("And to drink?")
+    box.fill("How much?")
+    box.press("Enter")
+    expect(visitor.page.locator(".cv-sent")).to_contain_text("How much?")
     visitor.page.get_by_role("tab", name="Chat").click()
     rest.set()
-    expect(reply(visitor)).to_contain_text("Tea.")
-    sent = [message["content"] for message in model.bodies[1]["messages"][-3:]]
-    assert (sent, len(model.bodies)) == (["Which cake?", "Half a cake.", "And to drink?"], 2)
+    expect(reply(visitor)).to_contain_text("Five.")
+    said = ["Which cake?", "Half a cake.", "And to drink?", "Tea.", "How much?"]
+    assert len(model.bodies) == 3
+    for body, count in zip(model.bodies, (1, 3, 5), strict=True):
+        assert [message["content"] for message in body["messages"][-count:]] == said[:count]
+
+
+def test_stop_ends_a_call_that_only_keeps_alive_and_sends_no_turn_that_waits(model, visit):
+    model.respond = mock.in_turn(mock.only_keeps_alive(), says("Lemon."))
+    visitor = visit(model.app)
+    box = visitor.page.get_by_test_id("stChatInputTextArea")
+    for typed in ("Which cake?", "Hello?"):
+        box.fill(typed)
+        box.press("Enter")
+        expect(visitor.page.locator(".cv-user").last).to_contain_text(typed)
+        expect(visitor.page.locator(".cv-streaming")).to_be_visible()
+    expect(reply(visitor)).to_contain_text("Not sent yet")
+    visitor.page.locator("[data-button=stop_call]").click()
+    expect(reply(visitor)).to_contain_text("You stopped the call")
+    assert len(model.bodies) == 1
+    visitor.click("Send again")
+    expect(reply(visitor)).to_contain_text("Lemon.")
 
 
 def test_a_reply_that_lands_leaves_an_open_dialog_alone(model, visit):
@@ -166,6 +198,10 @@ def test_the_model_answers_a_recorded_request_and_writes_the_summary(model, visi
     visitor.click("write the summary")
     expect(visitor.page.get_by_label("Rewrite it")).to_have_value("No walnuts for her.")
     expect(visitor.page.get_by_text("by mock-model")).to_be_visible()
+    model.respond = says("ordering a: birthday cake", prompt=500)
+    visitor.click("keep the record")
+    expect(visitor.page.get_by_text("added to the record: ordering a")).to_be_visible()
+    expect(visitor.page.get_by_text("1 more call, of about 500 tokens in")).to_be_visible()
 
 
 def test_the_position_test_states_its_cost_and_keeps_partial_results(model, visit):

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from ctxviz.scenario import codec, journal, saved
 from tests.browser.driver import ROOT, free_port, serve
-from tests.scenario.scenarios import VERSION_1
+from tests.scenario.scenarios import VERSION_1, request_log
 
 
 def kept(visitor):
@@ -220,3 +220,58 @@ def test_a_saved_file_opens_whole_and_a_newer_one_is_refused(server, visit):
     ana.page.get_by_role("dialog").get_by_role("button", name="Close").click()
     ana.upload("newer.json", b'{"ctxviz_scenario": 3}')
     expect(ana.page.get_by_role("dialog")).to_contain_text("saved by a newer ctxviz")
+
+
+WATCH_FOR_THE_EXAMPLE = """(function look() {
+  const headline = document.querySelector(".cv-headline");
+  if (headline?.checkVisibility({ visibilityProperty: true })) (window.seen ??= new Set()).add(headline.textContent);
+  requestAnimationFrame(look);
+})()"""
+
+
+def test_a_replaced_desk_is_reached_after_a_reload_and_saved_from_the_lessons(server, visit):
+    ana = visit(server)
+    ana.say("My dog is called Biscuit.")
+    ana.click("Empty desk")
+    ana.click("Paste a document")
+    document = ana.page.get_by_role("dialog").get_by_role("textbox")
+    document.fill("word " * 900)
+    ana.click("Add it to the chat")
+    expect(ana.page.get_by_role("dialog")).to_contain_text("was not added")
+    ana.page.get_by_role("dialog").get_by_role("button", name="Close").click()
+    ana.enter("Window, in tokens", 4321)
+    ana.click("Paste a document")
+    expect(document).to_have_value("word " * 900)
+
+    ana.page.add_init_script(WATCH_FOR_THE_EXAMPLE)
+    ana.page.reload()
+    expect(ana.page.get_by_label("Window, in tokens")).to_have_value("4321")
+    expect(ana.headline).to_be_visible()
+    ana.settle()
+    assert ana.page.evaluate("[...seen]") == [ana.headline.text_content()]
+    ana.choose("Example", "Earlier: Bakery")
+    expect(chat(ana)).to_contain_text("Biscuit")
+
+    ana.go("Lessons")
+    ana.click("Save")
+    for button, window in (("Save as a file", kept(ana).window), ("Save it", 4321)):
+        with ana.page.expect_download() as download:
+            ana.click(button)
+        assert saved.read(download.value.path().read_bytes()).window == window
+
+
+def test_a_log_outlives_a_reload_or_says_that_it_must_be_opened_again(server, visit):
+    ana, log = visit(server), request_log(3)
+    ana.upload("log.json", codec.encode_whole(log).encode())
+    ana.page.reload()
+    expect(chat(ana)).to_contain_text("Message number 4.")
+    expect(ana.page.get_by_role("combobox", name="Policy")).to_have_value("As recorded")
+    assert kept(ana) == log
+
+    ana.page.evaluate("localStorage.filler = 'a'.repeat(5_200_000)")
+    ana.upload("long.json", codec.encode_whole(request_log(3, "word " * 4000)).encode())
+    expect(ana.page.locator(".st-key-not_kept")).to_contain_text("must be opened again")
+    ana.settle()
+    ana.page.reload()
+    expect(ana.headline).to_have_text("“Monday” must be opened again.")
+    expect(chat(ana)).to_have_count(0)

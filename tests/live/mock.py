@@ -60,6 +60,15 @@ def stays_silent(handler, body):
     handler.server.closing.wait(30)
 
 
+def only_keeps_alive(beat=": keep-alive"):
+    def respond(handler, body):
+        handler.begin(200, "text/event-stream")
+        while not handler.server.closing.wait(0.05):
+            handler.wfile.write(f"{beat}\n\n".encode())
+
+    return respond
+
+
 def reads_only_the_ends(handler, body):
     prompt = body["messages"][-1]["content"]
     edge = len(prompt) // 6

@@ -1,4 +1,6 @@
+import json
 import socket
+import threading
 import traceback
 from dataclasses import replace
 
@@ -220,3 +222,32 @@ def test_a_summarizer_that_times_out_stores_no_error_and_leaves_the_history(serv
     assert kept.chat == scenario.chat
     assert [each.text for each in kept.summaries.values()] == ["She is Mirela."]
     assert "mint tea" in kept.replay().requests[-1].summary.text
+
+
+@pytest.mark.parametrize("beat", [": ping", f"data: {json.dumps(delta('', role='assistant'))}"])
+def test_keep_alives_do_not_put_off_the_deadline(server, caller, beat):
+    server.respond = mock.only_keeps_alive(beat)
+    with pytest.raises(Fault, match="wrote nothing"):
+        answers.answer(Caller(replace(caller.host, timeout_seconds=0.5)), *asked())
+
+
+def test_a_model_that_reasons_is_not_silent_but_its_reply_must_end(server, caller, monkeypatch):
+    server.respond = mock.only_keeps_alive(f"data: {json.dumps(delta(reasoning_content='Hm'))}")
+    monkeypatch.setattr("ctxviz.live.client._MOST_TIMEOUTS", 1.5)
+    with pytest.raises(Fault, match="had not ended"):
+        answers.answer(Caller(replace(caller.host, timeout_seconds=1)), *asked())
+
+
+def test_a_stopped_call_hangs_up(server, caller):
+    server.respond = mock.only_keeps_alive()
+    threading.Timer(0.2, caller.stop.set).start()
+    with pytest.raises(Fault, match="You stopped"):
+        answers.answer(caller, *asked())
+
+
+def test_each_stored_text_has_its_place(caller):
+    scenario, replay, request = asked()
+    assert list(answers.answer(caller, scenario, replay, request).places.values()) == [request.end]
+    *_, written = answers.write_summaries(caller, *summarizing())
+    calls = {each.summary_call.key: each.end for each in written.replay().requests if each.summary_call}
+    assert written.places == calls

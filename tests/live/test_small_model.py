@@ -6,10 +6,11 @@ from dataclasses import replace
 import pytest
 
 from ctxviz import live
+from ctxviz.chat import Message
 from ctxviz.cli import main
 from ctxviz.desk import turns
-from ctxviz.live import Fault, answers
-from ctxviz.scenario import examples
+from ctxviz.live import Fault, answers, records
+from ctxviz.scenario import edits, examples
 
 
 @pytest.fixture
@@ -48,3 +49,13 @@ def test_the_needle_test_finishes(small, capsys):
     out, err = capsys.readouterr()
     assert [row["trials"] for row in json.loads(out)["results"]] == [1] * 5
     assert "window of this model is unknown" not in err
+
+
+def test_it_keeps_the_record_in_the_users_words_or_not_at_all(small):
+    said = "Zbigniew here. Bees are my great passion, and Tuesdays never suit me."
+    scenario = edits.append(examples.example("empty"), Message("user", said))
+    kept, _ = records.keep(small, scenario, scenario.replay())
+    (call,) = kept.records.values()
+    assert call.usage.cache_reported and call.usage.output_tokens > 0
+    assert kept.chat == scenario.chat
+    assert all(entry.value.casefold() in said.casefold() for entry in kept.record)

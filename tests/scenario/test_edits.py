@@ -3,8 +3,9 @@ from dataclasses import replace
 import pytest
 
 from ctxviz import InputError, Policy
+from ctxviz.chat import Message, RecordEntry, StoredText
 from ctxviz.desk import turns
-from ctxviz.scenario import Scenario, edits
+from ctxviz.scenario import Scenario, codec, edits, traces, written
 from ctxviz.scenario.examples import example
 from ctxviz.scenario.saved import scenario_for
 from tests.engine.chats import call, chat_of, even_chat, result, say
@@ -116,3 +117,55 @@ def test_an_opened_chat_gets_a_window_in_which_something_is_cut_and_all_fits():
     assert replay.requests[-1].left_out_tokens
     assert all(request.fits for request in replay.requests)
     assert all(replay.reply_room(request) >= (request.reply_tokens or 0) for request in replay.requests)
+
+
+@pytest.mark.parametrize("change", [lambda s: edits.delete(s, 1), lambda s: edits.edit(s, 1, "Hello.")])
+def test_deleted_text_leaves_the_record_and_all_that_is_saved(change):
+    secret, kept = "The safe opens with 4417.", StoredText("They like tea.", "person")
+    scenario = replace(
+        edits.append(example("empty"), Message("user", secret), Message("assistant", "Noted.")),
+        record=(RecordEntry("note 1", secret, 1), RecordEntry("code", "4417"), RecordEntry("plan", "gold")),
+        watched=("4417", "Noted"),
+        summaries={"a": StoredText("Their code is 4417.", "tiny"), "b": kept},
+        answers={"c": StoredText("Try 4417.", "tiny")},
+        places={"a": 3, "b": 3, "c": 2},
+    )
+    changed = change(scenario)
+    assert "4417" not in codec.encode_whole(changed)
+    assert (record(changed), changed.watched, changed.summaries) == (
+        {"plan": "gold"},
+        ("Noted",),
+        {"b": kept},
+    )
+    assert changed.places == {"b": len(changed.chat.messages)}
+    assert "2 lines of the record, 1 watched detail, 2 stored texts" in traces.notice(scenario, changed)
+
+
+def test_an_entry_that_was_edited_goes_with_its_message():
+    scenario = set_record(after(example("empty"), "My name is Ana."), {"name": "Anna"})
+    assert record(edits.delete(scenario, 1)) == {}
+
+
+def test_a_summary_keeps_its_place_through_an_edit_and_is_used_there_again():
+    scenario = replace(example("name"), policy=Policy.preset("summary", max_turns=1), window=400)
+    first = next(request for request in scenario.replay().requests if request.summary_call)
+    scenario = edits.set_system_prompt(edits.rewrite_summary(scenario, first, "She likes kites."), "")
+    scenario = edits.edit(scenario, 0, scenario.chat.messages[0].text + " Hello!")
+    replay = scenario.replay()
+    (lost,) = written.unused(scenario, replay)
+    request = written.target(replay, lost, replay.requests[-1])
+    assert (lost.place, request.number) == (first.end - 1, first.number)
+    other = edits.rewrite_summary(scenario, request, "She likes tea.")
+    used = written.apply_again(other, lost.key, request)
+    assert used.replay().requests[first.number].summary.text.endswith("She likes kites.")
+    assert [each.stored.text for each in written.unused(used, used.replay())] == ["She likes tea."]
+
+
+def test_a_reply_that_is_cut_short_is_stored_as_it_was_cut():
+    roomy = after(example("empty"), "My name is Ana.", "What is my name?")
+    sent = roomy.replay().requests[-1].input_tokens
+    tight = replace(example("empty"), window=sent + 7, reserve=0, policy=Policy.preset("keep-all"))
+    tight = after(tight, "My name is Ana.", "What is my name?")
+    whole, cut = roomy.chat.messages[-1].text, tight.chat.messages[-1].text
+    assert whole.startswith(cut) and cut != whole
+    assert tight.replay().requests[-1].reply_tokens <= 7

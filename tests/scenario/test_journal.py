@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from ctxviz.scenario import Scenario, codec, edits, examples, journal
 from ctxviz.scenario.journal import Journal
-from tests.scenario.scenarios import long_chat, with_turn
+from tests.scenario.scenarios import long_chat, request_log, with_turn
 
 
 def applied(held, write):
@@ -50,7 +50,27 @@ def test_a_missed_write_is_made_good_with_the_whole_text():
 
 def test_a_chat_too_large_for_a_browser_is_not_sent_until_it_shrinks():
     kept, large = Journal(Scenario()), long_chat(6, "a" * 1_000_000)
-    assert kept.write(large) == kept.write(with_turn(large)) == {"revision": 0}
+    assert journal.read(kept.write(large)["text"]) == Scenario(too_large=True)
+    assert kept.write(with_turn(large)) == {"revision": 1}
     assert kept.too_large
     assert journal.read(kept.write(long_chat(2))["text"]) == long_chat(2)
     assert not kept.too_large
+
+
+def test_a_chat_that_outgrows_the_browser_keeps_its_older_copy():
+    kept = Journal.resume(codec.encode(long_chat(2)))
+    assert kept.write(with_turn(kept.scenario, "a" * journal.MAX_CHARACTERS)) == {"revision": 0}
+
+
+def test_a_log_that_the_browser_has_no_room_for_is_only_named():
+    kept, log = Journal.resume(codec.encode(long_chat(2))), request_log(3)
+    assert journal.read(kept.write(log)["text"]) == log
+    kept.give_up()
+    named = journal.read(kept.write(log)["text"])
+    assert (named.too_large, named.chat.title, named.chat.messages) == (True, "Monday", ())
+    assert kept.write(replace(log, as_recorded=False)).keys() == {"revision"}
+
+
+def test_deleted_text_leaves_the_browsers_copy():
+    held = codec.encode(said := with_turn(long_chat(2), "My PIN is 4417."))
+    assert "4417" not in applied(held, Journal.resume(held).write(edits.delete(said, 2)))

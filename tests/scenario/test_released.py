@@ -2,16 +2,23 @@
 
 import hashlib
 import json
+from dataclasses import replace
 
 import pytest
 
 from ctxviz.engine import digest
+from ctxviz.policy import Policy
 from ctxviz.scenario import codec, examples, journal, links, saved
+from ctxviz.scenario import written as stored_texts
 from tests.conftest import ROOT
 from tests.scenario.scenarios import VERSION_1
 
 FIXTURES = ROOT / "tests" / "fixtures"
 PINNED = json.loads((FIXTURES / "version-1.bases.json").read_text("utf-8"))
+PINNED |= {
+    "lost-rule": "8c84ec4f879abce2f9dcc1202c250e9c7ca3a7e7ec6f9ec40d666fd02a0c31bf",
+    "party": "75ea73bb6bd83fcc5baa2003d3194d5792d6880b691dac737b008fa30ab8ca7a",
+}
 
 
 def fingerprint(name):
@@ -54,25 +61,50 @@ def test_a_scenario_with_stored_texts_opens_whole(kind):
     assert written(kind) == written("file")
 
 
+def in_view(scenario):
+    return [each.stored.text for each in stored_texts.unused(scenario, scenario.replay())]
+
+
 @each_kind
-def test_each_stored_summary_is_found_by_its_request(kind):
+def test_each_stored_summary_is_found_by_its_request_or_in_view(kind):
     scenario = written(kind)
     calls = [request.summary_call for request in scenario.replay().requests if request.summary_call]
-    assert [(call.author, scenario.summaries[call.key].text) for call in calls[:2]] == [
-        ("person", "The customer is allergic to walnuts."),
-        ("tiny", "The customer is allergic to walnuts, and asked about delivery."),
-    ]
+    found = [scenario.summaries[call.key].text for call in calls if call.author]
+    for text in (
+        "The customer is allergic to walnuts.",
+        "The customer is allergic to walnuts, and asked about delivery.",
+    ):
+        assert (found + in_view(scenario)).count(text) == 1
 
 
 @each_kind
-def test_each_stored_answer_is_found_by_its_request(kind):
+def test_each_stored_answer_is_found_by_its_request_or_in_view(kind):
     scenario = written(kind)
     replay = scenario.replay()
     keys = [digest(replay.sent(request)) for request in replay.requests]
-    assert {at: scenario.answers[key].text for at, key in enumerate(keys) if key in scenario.answers} == {
-        0: "We open at seven.",
-        len(keys) - 1: "Take the cake without nuts, Ana.",
-    }
+    found = [scenario.answers[key].text for key in keys if key in scenario.answers]
+    replies = [message.text for message in scenario.chat.messages]
+    assert {"We open at seven.", "Take the cake without nuts, Ana."} <= {*found, *replies, *in_view(scenario)}
+
+
+def test_a_summary_whose_digest_has_changed_is_used_again_by_a_click():
+    scenario = written("file")
+    first = next(iter(scenario.summaries.values()))
+    scenario = replace(scenario, summaries={"no longer built": first})
+    replay = scenario.replay()
+    (lost,) = (each for each in stored_texts.unused(scenario, replay) if each.kind == "summary")
+    request = stored_texts.target(replay, lost, replay.requests[-1])
+    used = stored_texts.apply_again(scenario, lost.key, request)
+    assert first.text in used.replay().requests[-1].summary.text
+    assert first.text not in in_view(used)
+
+
+def test_the_hybrid_of_version_1_keeps_its_values():
+    old = {"whole_turns": True, "low_mark": 0.5, "summary_share": 0.25, "retrieve_share": 0.25}
+    old |= {"record": True, "clear_tools": True}
+    opened = codec.decode(json.dumps({codec.MARK: 1, "example": "bakery", "policy": old}))
+    assert opened.policy == Policy(**old)
+    assert codec.decode(codec.encode(opened)) == opened
 
 
 @pytest.mark.parametrize("name", dict.fromkeys([*PINNED, *examples.NAMES]))

@@ -2,6 +2,31 @@
 
 from ctxviz.ui.live.memory import record_button, summary_button
 from ctxviz.ui.live.session import IS_ON, caller, caps, chosen, switch
-from ctxviz.ui.live.streaming import ask, ask_turn, collect, failure, is_pending, is_queued, stop, stream_pending
+from ctxviz.ui.live.streaming import (
+    ask,
+    ask_turn,
+    collect,
+    failure,
+    is_pending,
+    is_queued,
+    stop,
+    stream_pending,
+)
 
-__all__ = ["IS_ON", "ask", "ask_turn", "caller", "caps", "chosen", "collect", "failure", "is_pending", "is_queued", "record_button", "stop", "stream_pending", "summary_button", "switch"]
+__all__ = [
+    "IS_ON",
+    "ask",
+    "ask_turn",
+    "caller",
+    "caps",
+    "chosen",
+    "collect",
+    "failure",
+    "is_pending",
+    "is_queued",
+    "record_button",
+    "stop",
+    "stream_pending",
+    "summary_button",
+    "switch",
+]

@@ -29,7 +29,9 @@ def summary_button(request: Request) -> None:
         streaming.start(
             line,
             "is summarizing",
-            lambda call: answers.write_summaries(call.line, call.before, call.before.replay(), request, call.show),
+            lambda call: answers.write_summaries(
+                call.line, call.before, call.before.replay(), request, call.show
+            ),
             desk=state.scenario(),
             unchanged="The summary was not written, and the chat is untouched.",
         )
@@ -47,7 +49,9 @@ def record_button() -> None:
             disabled=streaming.is_busy(),
         )
         if pressed and not streaming.is_busy():
-            streaming.start(line, "is reading for the record", _keep, desk=scenario, unchanged="The record is as it was.")
+            streaming.start(
+                line, "is reading for the record", _keep, desk=scenario, unchanged="The record is as it was."
+            )
     if usages := [each.usage for each in scenario.records.values() if each.usage]:
         authors = " and ".join(dict.fromkeys(excerpt(each.author, 40) for each in scenario.records.values()))
         text.caption(

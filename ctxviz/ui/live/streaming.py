@@ -117,7 +117,9 @@ def stream_pending(slot: DeltaGenerator) -> None:
     _watch(slot)
 
 
-def start(line: Caller, doing: str, work: Work, *, desk: Scenario, key: str = "", unchanged: str = "") -> None:
+def start(
+    line: Caller, doing: str, work: Work, *, desk: Scenario, key: str = "", unchanged: str = ""
+) -> None:
     stoppable = replace(line, stop=threading.Event())
     call = Call(f"{line.host.model} {doing}", key, state.workspace(), desk, desk, stoppable, unchanged)
     _RUNNING.set(call)
