@@ -224,7 +224,8 @@ def test_a_saved_file_opens_whole_and_a_newer_one_is_refused(server, visit):
 
 WATCH_FOR_THE_EXAMPLE = """(function look() {
   const headline = document.querySelector(".cv-headline");
-  if (headline?.checkVisibility({ visibilityProperty: true })) (window.seen ??= new Set()).add(headline.textContent);
+  window.seen ??= new Set();
+  if (headline?.checkVisibility({ visibilityProperty: true })) seen.add(headline.textContent);
   requestAnimationFrame(look);
 })()"""
 
