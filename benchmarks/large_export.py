@@ -19,7 +19,7 @@ _PATIENCE = 240_000  # milliseconds
 
 
 def export() -> bytes:
-    """200 MB. Each message is cut to 130 characters, half of them random, so that its ZIP is 35 MB."""
+    """Each message is cut short and partly random, for a little over 200 MB in a ZIP of over 35 MB."""
     rng, chats = random.Random(0), json.loads(logs.chatgpt_export(50, TURNS))
     for node in (node for chat in chats for node in chat["mapping"].values() if node["message"]):
         parts = node["message"]["content"]["parts"]
