@@ -70,6 +70,9 @@ def _reply(given: Any, record: Json, reading: Reading) -> tuple[Message, ...]:
     elif message := as_dict(response.get("output")).get("message"):  # Bedrock's Converse
         items = [message]
     elif isinstance(given, str):
+        if streams.is_stream(given):
+            reading.skip("response", "streamed in a form that is not known, bill and all")
+            return ()
         items = [{"role": "assistant", "content": given}]
     else:
         items = as_list(first(response, "output", "preferred_output") or given) or [response]

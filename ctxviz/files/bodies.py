@@ -135,9 +135,14 @@ def _without_prefill(entries: list[_Entry], reading: Reading) -> list[_Entry]:
 
 
 def _with_body(entry: _Entry) -> Exchange:
-    if entry.is_sendable:
-        limits.check_nesting(entry.found.body)
-    return entry.exchange.with_body(entry.number, entry.found.body if entry.is_sendable else None)
+    """A body that no provider would take, such as one whose user is "Human", is written anew."""
+    body, is_chat = entry.found.body, entry.found.path[-1] == "messages"
+    roles = (as_dict(item).get("role", None if is_chat else "user") for item in entry.found.items)
+    is_valid = isinstance(body.get("model") or "", str) and all(role in message_lists.ROLES for role in roles)
+    if not (entry.is_sendable and is_valid):
+        return entry.exchange.with_body(entry.number)
+    limits.check_nesting(body)
+    return entry.exchange.with_body(entry.number, body)
 
 
 def _wrappers_model(record: Json, path: tuple[str, ...]) -> str:

@@ -19,7 +19,8 @@ _CONTAINER_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/mem
 # Streamlit Community Cloud puts an app here. It promises less memory than its container's limit says.
 _COMMUNITY_CLOUD, _ITS_LEAST_BYTES = Path("/mount/src"), 690_000_000
 _HEADROOM = 100_000_000  # for counting the chat, and for everyone else's turns
-_SMALL = 10_000_000  # comes out of the headroom, so that a busy host still opens a small file
+_SMALL = 10_000_000  # a step of this size may take half of the headroom
+_TINY = 500_000  # so much is never refused, so that a full host still opens a short chat
 
 _lock = threading.Lock()
 _shares: dict[object, int] = {}
@@ -35,27 +36,31 @@ def memory_bytes() -> int:
     return int(min(limits))
 
 
-def _free_bytes() -> int:
-    return memory_bytes() - _HEADROOM - int(psutil.Process().memory_info().rss)
+def _free_bytes(size: int) -> int:
+    headroom = _HEADROOM if size > _SMALL else _HEADROOM // 2
+    return memory_bytes() - headroom - int(psutil.Process().memory_info().rss)
 
 
 @contextmanager
 def share() -> Iterator[Callable[[int], None]]:
     """Gives `need(size)`, which sets that many bytes aside in place of the last, or raises `TooLarge`."""
-    reader = object()
+    reader, asked = object(), 0
 
     def need(size: int) -> None:
-        if size > _SMALL and size > _free_bytes():
+        nonlocal asked
+        if (asked := asked + size) <= _TINY:
+            return
+        if size > _free_bytes(size):
             give_back()
         with _lock:
             _shares.pop(reader, None)
-            free = _free_bytes() if size > _SMALL else size
+            free = _free_bytes(size)
             if size > free:
                 raise TooLarge(
-                    f"Reading this takes about {size / 1e6:,.0f} MB of memory, and this host has "
+                    f"Reading this takes about {max(size / 1e6, 1):,.0f} MB of memory, and this host has "
                     f"{max(free, 0) / 1e6:,.0f} MB free. Open a part of it, or run ctxviz yourself."
                 )
-            if size > max(free - sum(_shares.values()), _SMALL):
+            if size > free - sum(_shares.values()):
                 raise TooLarge("This host is busy reading other large files. Try again in a minute.")
             _shares[reader] = size
 

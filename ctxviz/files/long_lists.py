@@ -96,7 +96,7 @@ def _items(text: io.TextIOWrapper, reading: Reading) -> Iterator[tuple[Any, int,
             held, dropped, at = held[at:] + more, dropped + at, 0
             if len(held) > 4 * _STEP:
                 limits.check_count(sum(map(held.count, ",[{")), limits.MAX_VALUES, "JSON values")
-                reading.need_for(held)
+            reading.need_for(held)
         except (RecursionError, ValueError):
             raise _Broken("The JSON is nested too deeply there, or holds an endless number.") from None
         else:

@@ -19,7 +19,7 @@ from ctxviz.providers.openai.wire import from_openai
 from ctxviz.providers.usage import usage_of
 
 OPENAI, ANTHROPIC, RESPONSES = "OpenAI chat", "Anthropic", "OpenAI Responses"
-_ROLES = ("system", "developer", "user", "assistant", "tool", "function")
+ROLES = ("system", "developer", "user", "assistant", "tool", "function")
 SAMPLE = 5  # items looked at to tell a list of messages
 
 
@@ -63,7 +63,7 @@ def _read_item(item: Json) -> Iterable[Message]:
     for module in (langchain, gemini, typed_parts):
         if dialect == module.NAME:
             return list(module.read_message(item))
-    if item.get("role") not in _ROLES and (role := role_of(as_text(item.get("role")))):
+    if item.get("role") not in ROLES and (role := role_of(as_text(item.get("role")))):
         item = item | {"role": role}
     return anthropic.read_message(item) if dialect == ANTHROPIC else [from_openai(item)]
 

@@ -31,14 +31,18 @@ def is_event(event: Json) -> bool:
     )
 
 
+def is_stream(text: str) -> bool:
+    return bool(_FIELD.match(text)) and "data:" in text[:1000]
+
+
 def events_of(value: Any) -> list[Json]:
     """Empty if this is no stream."""
     if isinstance(value, list) and value and all(isinstance(piece, str) for piece in value):
         are_lines = all(_FIELD.match(piece) or as_dict(decoded(piece)) or not piece for piece in value[:-1])
         value = ("\n" if are_lines else "").join(value)  # or else pieces as the network cut them
     if isinstance(value, str):
-        is_stream = _FIELD.match(value) or value.lstrip().startswith("{")
-        value = [decoded(line.removeprefix("data:")) for line in _data(value)] if is_stream else []
+        has_events = is_stream(value) or value.lstrip().startswith("{")
+        value = list(map(decoded, _data(value))) if has_events else []
     events = [as_dict(decoded(event.get("data"))) or event for event in dicts(value)]
     return events if any(is_event(event) or "candidates" in event for event in events) else []
 

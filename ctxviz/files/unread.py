@@ -15,7 +15,7 @@ _PHRASE = re.compile(r"(?<= )(?:[^\W_]{1,20}+,? ){4}[^\W_]{2}|[\u3040-\u9fff\uac
 
 def notice(text: str, chats: Sequence[Chat]) -> str:
     """Empty if at least half of the phrases at even steps through the text were read."""
-    if not chats or any(chat.log and chat.log.requests for chat in chats):  # bodies are kept whole
+    if not chats or any(chat.log for chat in chats):  # a log's bodies and bills count what is unread
         return ""
     step = len(text) // _SAMPLES + 1
     found = (_PHRASE.search(text, at, at + min(step + 100, _REACH)) for at in range(0, len(text), step))

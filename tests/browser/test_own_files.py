@@ -8,6 +8,7 @@ from starlette.formparsers import MultiPartParser
 
 from benchmarks import logs
 from ctxviz import files
+from ctxviz.cost import calls
 
 
 def test_a_chat_picked_from_an_export_is_on_every_page(server, visit):
@@ -47,6 +48,29 @@ def test_a_long_agent_log_dropped_on_the_page_stays_usable(server, visit):
     expect(page.locator(".cv-card").nth(before + 30)).to_be_attached()
     visitor.tab("What fills it")
     expect(page.get_by_role("region", name="Waste")).to_contain_text("$")
+
+
+def test_several_logs_give_their_bill_and_a_row_opens_its_chat(server, visit):
+    visitor = visit(server)
+    dialog = visitor.page.get_by_role("dialog")
+
+    def drop(**contents):
+        given = [{"name": n, "mimeType": "text/plain", "buffer": data} for n, data in contents.items()]
+        dialog.locator("input[type=file]").set_input_files(given)
+
+    visitor.upload("first.json", logs.chatgpt_export(3, turns=1))
+    visitor.enter("Search the titles", "no such title")
+    drop(second=logs.chatgpt_export(4, turns=1))
+    expect(dialog).to_contain_text("4 chats")
+    expect(dialog.get_by_role("button", name="Put it on the desk")).to_be_visible()
+
+    both = {"one": logs.claude_code_log(20), "other": logs.codex_log(20)}
+    drop(**both)
+    table = calls.table_of(chat for data in both.values() for chat in files.load(data).chats)
+    expect(dialog).to_contain_text(table.totals.sentence())
+    expect(dialog.locator(".js-plotly-plot")).to_be_visible()
+    dialog.locator(".cv-logs button").first.click()
+    expect(visitor.page.locator(".cv-notice.cv-good")).to_contain_text("shown as recorded")
 
 
 def test_an_upload_is_never_spooled_to_disk():

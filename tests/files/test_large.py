@@ -1,15 +1,21 @@
 """Large exports, archives inside archives, several files at once, and a host's memory."""
 
 import gzip
+import importlib
 import io
 import json
 import sys
 
 import psutil
 import pytest
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.formparsers import MultiPartParser
 
 from benchmarks import logs
+from ctxviz.chat import Chat, Log, Message, Usage
 from ctxviz.cli import main
+from ctxviz.cost import calls
 from ctxviz.errors import InputError
 from ctxviz.files import host, load, long_lists
 from ctxviz.files.loaded import Reading, Shelf, Watcher
@@ -114,6 +120,34 @@ def test_what_a_host_cannot_hold_is_refused_before_it_is_unpacked(monkeypatch):
         with pytest.raises(InputError, match="takes about 70 MB of memory"):
             saved.read(logs.zipped({"a.json": b" " * 10_000_000}), watcher)
         assert said(saved.read(lines(HELLO), watcher)) == SAID_HELLO
+
+
+def test_many_small_files_do_not_slip_past_a_full_host(monkeypatch):
+    leave_free(monkeypatch, -80)
+    with host.share() as need:
+        watcher = Watcher(lambda share: None, need)
+        assert said(saved.read(lines(HELLO), watcher)) == SAID_HELLO
+        with pytest.raises(InputError, match="0 MB free"):
+            saved.read(logs.zipped({f"{n}.json": EXPORT for n in range(20)}), watcher)
+
+
+def test_an_upload_that_the_host_cannot_hold_is_refused_before_it_arrives(monkeypatch):
+    importlib.import_module("ctxviz.ui.uploads")
+    leave_free(monkeypatch, 50)
+    with pytest.raises(HTTPException, match="413"):
+        MultiPartParser(Headers({"Content-Length": "40000000"}), None).parse().send(None)
+
+
+def test_a_chat_is_billed_for_the_work_it_delegated_in_other_files():
+    def chat(name, parent, tokens):
+        reply = Message("assistant", "Done", usage=Usage(tokens, model="gpt-4o", call=name))
+        return Chat((Message("user", "Go"), reply), log=Log("App", name, parent))
+
+    chats = [chat("task", "main", 30), chat("main", "", 100)]
+    table = calls.table_of(chats)
+    [row] = table.grouped()
+    assert calls.table_of([saved.with_delegated(chats[row.log], row, table)]).totals == row.totals
+    assert (row.totals.input_tokens, row.totals.delegated_requests) == (130, 1)
 
 
 def test_visitors_share_what_is_free(monkeypatch):

@@ -209,6 +209,12 @@ def test_a_chat_goes_on_from_the_summary_that_it_asked_for():
     assert (bills(chat), [each.end for each in chat.log.requests]) == ([1, 2, 3, 4], [1, 3, 5, 7])
 
 
+def test_a_log_with_roles_that_no_provider_takes_still_opens_as_recorded():
+    sent = [{"role": "Human", "content": "q1"}, *CHAT[1:3]]
+    [chat] = load(lines(body(sent[:1]), body(sent))).chats
+    assert [request.end for request in saved.scenario_for(chat).replay().requests] == [1, 3]
+
+
 def test_the_window_is_never_below_a_request_that_was_answered():
     [chat] = load(lines(answered(CHAT[:1], "a1", 150_000))).chats
     assert saved.scenario_for(chat).window >= 150_000

@@ -19,6 +19,7 @@ _BREAK = "  "  # Aider ends the lines that it writes with this, which tells them
 
 
 def read(text: str, reading: Reading) -> bool:
+    text = text.replace("\xa0", " ")  # as copied from a page
     if not text.lstrip().startswith((_START, "#### ", "> ")) or not _SIGN.search(text):
         return False
     limits.check_count(text.count("\n"), limits.MAX_TRANSCRIPT_LINES, "lines")

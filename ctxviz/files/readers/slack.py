@@ -1,5 +1,6 @@
 """A day's file of a Slack export. `user` is the sender's id, and a message with a `bot_id` is the bot's."""
 
+import re
 from collections import defaultdict
 
 from ctxviz.chat import Chat, Json, Message
@@ -9,17 +10,19 @@ from ctxviz.files.speakers import assign_roles
 from ctxviz.files.times import oldest_first, seconds
 
 NAME = "Slack export"
+_USER_ID = re.compile(r"[UW][A-Z0-9]+")
 _SPOKEN = (None, "bot_message", "thread_broadcast", "file_share", "me_message")
 
 
 def matches(record: Json) -> bool:
-    return record.get("type") == "message" and record.keys() >= {"ts", "text"} and "role" not in record
+    has_sender = "bot_id" in record or bool(_USER_ID.fullmatch(as_text(record.get("user"))))
+    return has_sender and record.keys() >= {"type", "ts", "text"} and "role" not in record
 
 
 def read(records: list[Json], reading: Reading) -> None:
     threads: dict[str, list[Json]] = defaultdict(list)
     for record in records:
-        if matches(record) and record.get("subtype") in _SPOKEN:
+        if record.keys() >= {"ts", "text"} and record.get("subtype") in _SPOKEN:
             threads[as_text(record.get("thread_ts"))].append(record)
         else:
             reading.skip("notice", "from Slack itself")

@@ -10,8 +10,10 @@ from ctxviz.files.speakers import assign_roles
 from ctxviz.files.times import written_times
 
 NAME = "WhatsApp export"
-_STAMP = r"\d{1,4}[./-]\d\d?[./-]\d{2,4},? \d\d?:\d\d(?::\d\d)?(?:\s?[AaPp]\.?\s?[Mm]\.?)?"
-_LINE = re.compile(rf"^\u200e?(?:\[({_STAMP})\] |({_STAMP}) - )(?:([^:\n]{{1,60}}):(?: |$))?", re.MULTILINE)
+_STAMP = r"\d{1,4}[./-]\d\d?[./-]\d{2,4},?\s\d\d?:\d\d(?::\d\d)?(?:\s?[AaPp]\.?\s?[Mm]\.?)?"
+_LINE = re.compile(
+    rf"^\u200e?(?:\[({_STAMP})\]\s|({_STAMP})\s[-–]\s)(?:([^:\n]{{1,60}}):(?:\s|$))?", re.MULTILINE
+)
 _NUMBER = re.compile(r"\W?\+\d|~")
 _NOTICE = re.compile(r"\u200e|Messages (?:and calls|to this \w+) are (?:now secured with )?end-to-end")
 _MEDIA = re.compile(r"<Media omitted>|\u200e(?:\w+ omitted|<attached: [^>]+>)")
