@@ -4,10 +4,14 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
-from ctxviz.chat import Message, RecordEntry, StoredText, Usage
+from ctxviz.chat import Message, RecordEntry, StoredText, Usage, excerpt, plural
+from ctxviz.cost.bills import money, rates
 from ctxviz.engine import Replay, digest
+from ctxviz.errors import InputError
 from ctxviz.live.calls import Caller, Show, unseen
 from ctxviz.memory.record import MAX_ENTRIES
+from ctxviz.providers import catalog
+from ctxviz.providers.table import rules_of
 from ctxviz.scenario import Scenario
 from ctxviz.text.matching import Matcher
 from ctxviz.text.statements import identity
@@ -72,6 +76,25 @@ def keep(caller: Caller, scenario: Scenario, replay: Replay, show: Show = unseen
     )
     names = ", ".join(entry.key for entry in added)
     return Kept(read, f"The model added to the record: {names}." if added else "The model found nothing new.")
+
+
+def bill_sentence(scenario: Scenario) -> str:
+    """What those calls used, priced as the summary's are: at the desk's model. Empty if there were none."""
+    if not (usages := [each.usage for each in scenario.records.values() if each.usage]):
+        return ""
+    authors = " and ".join(dict.fromkeys(excerpt(each.author, 40) for each in scenario.records.values()))
+    used = (
+        f"The record was kept by {authors}: {plural(len(usages), 'more call')}, of about "
+        f"{sum(each.input_tokens for each in usages):,} tokens in and "
+        f"{sum(each.output_tokens for each in usages):,} out"
+    )
+    try:
+        model = catalog.lookup(scenario.model, scenario.prices)
+    except InputError:
+        return f"{used}."
+    priced = ((each, rates(model, rules_of(model), each.input_tokens)) for each in usages)
+    dollars = sum(each.input_tokens * rate.input + each.output_tokens * rate.output for each, rate in priced)
+    return f"{used}, or {money(dollars)} at the desk's prices."
 
 
 def _entries(reply: StoredText, said: dict[int, str]) -> list[RecordEntry]:

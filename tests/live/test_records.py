@@ -5,6 +5,7 @@ import pytest
 from ctxviz.chat import Message, RecordEntry, Usage
 from ctxviz.live import answers, records
 from ctxviz.policy import Policy
+from ctxviz.providers.models import Prices
 from ctxviz.scenario import codec, edits, examples
 from tests.live.mock import says
 
@@ -34,6 +35,8 @@ def test_its_entries_are_sent_and_its_call_is_stored_with_its_bill(server, calle
     assert "gate word" in notice
     assert "Zorblat" in kept.replay().requests[-1].record.text
     assert [each.usage for each in kept.records.values()] == [Usage(90, 3)]
+    priced = replace(kept, model="gpt-4o", prices=Prices(10_000, 100_000))
+    assert "1 more call, of about 90 tokens in and 3 out, or $1.20 " in records.bill_sentence(priced)
     assert codec.decode(codec.encode(kept)) == kept
     assert records.unread(kept) == []
     assert records.unread(edits.append(kept, Message("user", "More."))) == [4]

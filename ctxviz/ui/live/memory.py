@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import streamlit as st
 
-from ctxviz.chat import excerpt, plural
+from ctxviz.chat import plural
 from ctxviz.engine import Replay, Request
 from ctxviz.live import answers, records
 from ctxviz.scenario import Scenario
@@ -52,13 +52,8 @@ def record_button() -> None:
             streaming.start(
                 line, "is reading for the record", _keep, desk=scenario, unchanged="The record is as it was."
             )
-    if usages := [each.usage for each in scenario.records.values() if each.usage]:
-        authors = " and ".join(dict.fromkeys(excerpt(each.author, 40) for each in scenario.records.values()))
-        text.caption(
-            f"Read by {authors}: {plural(len(usages), 'more call')}, of about "
-            f"{sum(each.input_tokens for each in usages):,} tokens in and "
-            f"{sum(each.output_tokens for each in usages):,} out."
-        )
+    if billed := records.bill_sentence(scenario):
+        text.caption(billed)
 
 
 def _keep(call: streaming.Call) -> Iterator[Scenario]:
