@@ -50,7 +50,7 @@ def test_a_double_click_is_one_action_but_quick_steps_all_count(server, visit):
     double_click(visitor, page.locator(".cv-chat [data-action=pin]").last)
     assert len(kept().policy.pins) == 1
     pinned = page.locator(".cv-card.cv-pinned")
-    pinned.locator(".cv-meta").click()
+    pinned.locator("[data-open]").click()
     double_click(visitor, pinned.locator("[data-action=delete]"))
     double_click(visitor, page.locator("[data-button=small_talk]"))
     assert len(kept().chat.messages) == before - 1 + 10
