@@ -14,6 +14,7 @@ from ctxviz.providers.usage import extra_calls, tokens, usage_of
 NAME = "Claude Code log"
 NO_MODEL = "<synthetic>"  # on a notice that the app shows in place of a reply
 _LAST_WITH_EARLY_OUTPUT = (2, 1, 42)  # up to this version, a task's result has a placeholder for its output
+_SHORT_LINE = 3000
 _READ, _WRITTEN = "cache_read_input_tokens", "cache_creation_input_tokens"
 _USUAL_KEYS = {
     *("input_tokens", "output_tokens", _READ, _WRITTEN, "cache_creation", "service_tier", "speed"),
@@ -34,7 +35,10 @@ class _Reply(NamedTuple):
 
 
 def may_bill(line: bytes) -> bool:
-    return b'"usage"' in line or b"compact_boundary" in line or (len(line) < 500 and b'Title"' in line)
+    """A title's line is short, and a boundary's is short or says early what it is."""
+    if len(line) > _SHORT_LINE:
+        return b'"usage"' in line or line.find(b"compact_boundary", 0, 600) >= 0
+    return b'"usage"' in line or b"compact_boundary" in line or b'Title"' in line
 
 
 def task_of(line: Json) -> str:
