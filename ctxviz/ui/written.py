@@ -7,6 +7,8 @@ from ctxviz.scenario import written
 from ctxviz.scenario.written import Unused
 from ctxviz.ui import state, text
 
+_OPEN_UP_TO = 3
+
 
 def unused() -> list[Unused]:
     scenario, replay = state.scenario(), state.replay()
@@ -21,7 +23,7 @@ def show() -> None:
     if not (found := unused()):
         return
     title = f"{plural(len(found), 'stored text')}, not in use"
-    with st.expander(title, type="compact", key="unused_texts"):
+    with st.expander(title, len(found) <= _OPEN_UP_TO, type="compact", key="unused_texts"):
         text.caption(
             "Each was written for one exact request, which is no longer built: the chat, a setting or "
             "ctxviz itself has changed."

@@ -3,12 +3,11 @@
 import streamlit as st
 
 from ctxviz.chat import excerpt, plural
-from ctxviz.desk import sentences
 from ctxviz.engine import Replay, Request
 from ctxviz.memory import summary as summaries
 from ctxviz.memory.notes import SUMMARY_HEADING
 from ctxviz.scenario import edits
-from ctxviz.ui import live, state, text
+from ctxviz.ui import live, state, text, written
 from ctxviz.ui.desk import panels, shelf
 
 _LISTED = 40
@@ -23,6 +22,7 @@ def show() -> None:
         (policy.record, _record),
     ]
     with st.container(key="panel", gap="xsmall"):
+        written.show()
         # Those that the policy uses come first.
         for _, panel in sorted(memories, key=lambda pair: not pair[0]):
             with panels.refusal_in_place():
@@ -34,13 +34,6 @@ def _summary(replay: Replay, request: Request) -> None:
     if not replay.setup.policy.summary_share:
         text.heading("Summary", "Off. The policies Summarize and Hybrid write one.")
         return
-    if unused := sentences.unused_rewrite(replay):
-        text.notice(
-            f"It was written for other messages or another window. Go back, or type it again: {unused}",
-            "warning",
-            title="Your rewritten summary is not used.",
-        )
-        st.button("Discard my rewrite", size="small", on_click=_discard_rewrites)
     if rewrite is None or rewrite.summary_call is None:
         text.heading("Summary", "None yet: nothing has crossed the cut.")
         return
@@ -54,8 +47,8 @@ def _summary(replay: Replay, request: Request) -> None:
         f"of {call.input_tokens:,} tokens in and {call.output_tokens:,} out."
     )
 
-    def store(written: str | None) -> None:
-        state.update(edits.rewrite_summary(state.scenario(), rewrite, written))
+    def store(words: str | None) -> None:
+        state.update(edits.rewrite_summary(state.scenario(), rewrite, words))
 
     body = summary.text.removeprefix(SUMMARY_HEADING).strip() if summary else ""
     st.text_area(
@@ -69,11 +62,6 @@ def _summary(replay: Replay, request: Request) -> None:
         live.summary_button(request)
     if summary and st.toggle("Where it came from, and what it left out", key="summary_sources"):
         _sources(replay, request, summary)
-
-
-def _discard_rewrites() -> None:
-    stored = state.scenario().summaries
-    state.change(summaries={key: each for key, each in stored.items() if each.author != "person"})
 
 
 def _sources(replay: Replay, request: Request, summary: summaries.Summary) -> None:
@@ -115,6 +103,7 @@ def _record(replay: Replay, request: Request) -> None:
             rows, num_rows="dynamic", disabled=["Since"], key=f"record_{hash(entries)}", alt="The record"
         )
         saved = st.form_submit_button("Save the record")
+    live.record_button()
     if saved:
         wanted = edits.checked_rows(zip(map(_cell, edited["What"]), map(_cell, edited["Value"]), strict=True))
         state.update(edits.set_record(state.scenario(), replay, request.end, wanted))
