@@ -14,6 +14,7 @@ _COMMANDS = {
     "serve": "open the playground in a browser (the default); takes Streamlit's flags",
     "replay": "show what each request of a chat file sends, and what becomes of each message",
     "compare": "try every policy on a chat file, and recommend one",
+    "bill": "add up what logs recorded that their calls cost",
     "audit": "show where the prefix cache broke in a log of requests, why, and what that cost",
     "needle": "test whether a real model uses a detail at each depth of its prompt",
 }

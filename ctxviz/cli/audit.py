@@ -3,50 +3,93 @@
 import argparse
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
 
 from ctxviz.cache.causes import CAUSES
-from ctxviz.chat import Json, plural
-from ctxviz.cli.options import warn
-from ctxviz.cost import findings
+from ctxviz.chat import Json, Logged, excerpt, plural
+from ctxviz.cli.options import source, warn
+from ctxviz.cli.prices import add_price_arguments, pricing_of
+from ctxviz.cost import calls, findings
 from ctxviz.cost.auditing import Audited
 from ctxviz.cost.bills import Bill, money
-from ctxviz.cost.logged import Sent, as_sent
+from ctxviz.cost.folders import sources
+from ctxviz.cost.logged import Sent, as_billed, as_sent
 from ctxviz.errors import InputError
-from ctxviz.files import load
+from ctxviz.files import Loaded, load
 from ctxviz.providers import catalog
 from ctxviz.text.tables import Cell, to_text
 
+_LISTED_MISSES = 10
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="request bodies as they were sent, one a line")
+    parser.add_argument(
+        "file", metavar="FILE", help="request bodies as they were sent, or any log with usage, or a folder"
+    )
     parser.add_argument("--model", metavar="M", help="treat every request as sent to this model")
+    add_price_arguments(parser)
     parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    loaded = load(arguments.file)
-    if not (log := loaded.log):
-        raise InputError(
-            f"The file holds a chat ({loaded.format}), not a log of requests. A hit needs an earlier "
-            "request, so give two or more bodies that each await a reply, one a line. For a chat, use "
-            "`ctxviz compare`."
-        )
+    pricing, files = pricing_of(arguments), _load(arguments.file)
+    chats = [chat for loaded in files for chat in loaded.chats if chat.log]
+    logs = list(map(calls.log_of, chats))
     if arguments.model:
-        log = tuple(replace(each, body=each.body | {"model": arguments.model}) for each in log)
-    elif not any(each.body.get("model") for each in log):
-        raise InputError("No request names its model. Give one with --model, such as --model gpt-4o.")
-    sent = as_sent(log)
-    for notice in (*loaded.notices, *sent.notes):
+        with suppress(catalog.UnknownModel):
+            names = (call.usage.model for log in logs for call in log.calls)
+            pricing.stand_in(catalog.lookup(arguments.model), names)
+    table = calls.table(logs, pricing)
+    if bodies := [each for loaded in files for each in loaded.log]:
+        if len(files) > 1 and all(each.time for each in bodies):
+            bodies.sort(key=lambda each: each.time or 0)
+        sent = as_sent(_named(bodies, arguments), pricing=pricing)
+    elif table.rows:
+        sent = as_billed(chats, table, pricing)
+    else:
+        raise InputError(
+            f"The file holds a chat ({files[0].format}), not a log of requests, and it records no usage. A "
+            "hit needs an earlier request, so give two or more bodies that each await a reply, one a line. "
+            "For a chat, use `ctxviz compare`."
+        )
+    for notice in dict.fromkeys([*(notice for loaded in files for notice in loaded.notices), *sent.notes]):
         warn(notice)
-    if not sent.models:
+    if sent.audited and not sent.models:
         name = sent.audited[-1].model
         matches = catalog.near_matches(name)
         near = f", such as {' or '.join(matches)}" * bool(matches)
         warn(f"No price is listed for {name!r}. For dollars, give --model a listed name{near}.")
     bill = sent.bill() if sent.models else None
-    print(json.dumps(_report(sent, bill)) if arguments.json else _tables(sent, bill))
+    if arguments.json:
+        print(json.dumps(_report(sent, bill) | {"recorded": asdict(table.totals) if table.rows else None}))
+        return 0
+    print(_tables(sent, bill) if bodies else _misses(sent, bill))
+    if table.rows:
+        print("\n" + " ".join([table.totals.sentence(), *table.totals.caveats()]))
     return 0
+
+
+def _load(path: str) -> list[Loaded]:
+    files = []
+    for each in sources([source(path)]):
+        try:
+            files.append(load(each.content))
+        except InputError as error:
+            if each.is_named:
+                raise
+            warn(f"Skipped {each.name}. {excerpt(str(error), 100)}")
+    if not files:
+        raise InputError("No file could be read as a log.")
+    return files
+
+
+def _named(bodies: list[Logged], arguments: argparse.Namespace) -> list[Logged]:
+    if arguments.model:
+        return [replace(each, body=each.body | {"model": arguments.model}) for each in bodies]
+    if not arguments.alias and not any(each.body.get("model") for each in bodies):
+        raise InputError("No request names its model. Give one with --model, such as --model gpt-4o.")
+    return bodies
 
 
 def _report(sent: Sent, bill: Bill | None) -> Json:
@@ -89,8 +132,34 @@ def _tables(sent: Sent, bill: Bill | None) -> str:
     return "\n\n".join(parts)
 
 
+def _misses(sent: Sent, bill: Bill | None) -> str:
+    """An agent's log has hundreds of requests, so only the dearest misses are listed."""
+    missed = [(n, each) for n, each in enumerate(sent.audited, 1) if each.cause not in (None, "rounded")]
+    if not any(each.usage and each.usage.cache_reported for each in sent.log):
+        return "The log has no request with a cached figure, so its misses are not known."
+    if not missed:
+        return "No request broke the cache."
+    dearest = sorted(missed, key=lambda pair: (pair[1].lost_dollars or 0, pair[1].lost_tokens))[
+        -_LISTED_MISSES:
+    ]
+    rows: list[list[Cell]] = [
+        [number, each.input_tokens, each.cached_tokens, *_miss(each)[::2]]
+        for number, each in sorted(dearest, key=lambda pair: pair[0])
+    ]
+    parts = [to_text(["Request", "Input", "Cached", "Missed because", "Price"], rows)]
+    if len(missed) > len(rows):
+        parts[0] += (
+            f"\nThese are the dearest {len(rows)} of {len(missed):,} misses. --json lists every request."
+        )
+    if bill:
+        parts.append(to_text(findings.MISS_HEADER, findings.miss_rows(bill)))
+    return "\n\n".join(parts)
+
+
 def _miss(each: Audited) -> list[str | None]:
     if each.cause in (None, "rounded"):
         return [None, None, None]
-    where = f"{each.place}, against request {(each.earlier or 0) + 1:,}" if each.place else None
+    where = (
+        f"{each.setting or each.place}, against request {(each.earlier or 0) + 1:,}" if each.place else None
+    )
     return [CAUSES[each.cause].what, where, None if each.lost_dollars is None else money(each.lost_dollars)]

@@ -1,16 +1,20 @@
 """A log from a file, as it was sent: what is predicted, what was billed, and what had to be left out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 
-from ctxviz.chat import Logged, excerpt, plural
+from ctxviz.cache.simulator import Served
+from ctxviz.chat import Chat, Logged, Usage, excerpt, plural
 from ctxviz.cost import findings
 from ctxviz.cost.auditing import Audited, attempts
-from ctxviz.cost.bills import Bill, priced
-from ctxviz.cost.calls import served_of
+from ctxviz.cost.bills import Bill, Line, priced
+from ctxviz.cost.calls import Table, served_of
 from ctxviz.cost.pricing import Pricing
+from ctxviz.cost.recorded import from_usage
+from ctxviz.engine import replay
+from ctxviz.engine.request import MAX_WINDOW, RECORDED
 from ctxviz.errors import InputError
-from ctxviz.providers.models import Model
+from ctxviz.providers.models import ESTIMATE, Model
 from ctxviz.providers.table import rules_of
 
 _NAMED = 3  # of the requests that are left out
@@ -86,6 +90,37 @@ def as_sent(log: Sequence[Logged], chosen: Model | None = None, pricing: Pricing
         sent.notes.append(f"Requests with no listed model are treated as {excerpt(chosen.name)}.")
     sent.notes.extend(filter(None, [findings.uncounted(sent.audited)]))
     return sent
+
+
+def as_billed(chats: Sequence[Chat], calls: Table, pricing: Pricing) -> Sent:
+    """For logs with usage but no bodies: each priced request of the chats of a table, once, as billed."""
+    sent = Sent([], [], [], [])
+    is_priced = calls.totals.dollars is not None
+    for chat, log in zip(chats, calls.logs, strict=True):
+        if not (kept := {call.usage.call for call in log.calls if call.kind == "reply"}):
+            continue
+        replayed = replay(chat, RECORDED, window=MAX_WINDOW, model=chat.model or ESTIMATE)
+        bill = from_usage(replayed, pricing)
+        places: dict[int | None, int] = {}
+        for request, line in zip(replayed.requests, bill.lines if bill else (), strict=False):
+            reply = replayed.reply(request)
+            if not (reply and reply.usage and line.input_tokens and reply.usage.call in kept):
+                continue
+            usage = replace(reply.usage, model=reply.usage.model or chat.model)
+            model = pricing.tariff(usage, reply.time).model
+            if model or not is_priced:
+                places[request.number] = len(sent.log)
+                sent.log.append(Logged({}, len(sent.log) + 1, reply.time, usage))
+                sent.audited.append(_audited(line, usage, model is not None, places.get(line.earlier)))
+                sent.models.extend([model] if model else [])
+    return sent
+
+
+def _audited(line: Line, usage: Usage, is_priced: bool, earlier: int | None) -> Audited:
+    served = {field.name: getattr(line, field.name) for field in fields(Served)} | {"earlier": earlier}
+    each = Audited(**served, model=usage.model, place="", estimated=False, uncounted=())
+    dollars = line.buckets.uncached + line.buckets.cached + line.buckets.written
+    return replace(each, dollars=dollars, lost_dollars=line.lost_dollars) if is_priced else each
 
 
 def _model_of(logged: Logged) -> str:

@@ -39,12 +39,23 @@ class Pricing:
         """The model chosen on a page brings its own prices, and stands in where a log has no listed one."""
         pricing = cls()
         if chosen:
-            pricing._given[chosen.name] = chosen
-            distinct = set(names)
-            is_for_teaching = provider_of(chosen.name).model(chosen.name) is not None
-            if not any(pricing._standard(name, date.today()) for name in distinct):
-                pricing._aliases = {name: chosen.name for name in distinct if not (name and is_for_teaching)}
+            pricing.stand_in(chosen, names)
         return pricing
+
+    def stand_in(self, chosen: Model, names: Iterable[str]) -> None:
+        """A round teaching price stands in only for a call that names no model."""
+        self._given.setdefault(chosen.name, chosen)
+        distinct = set(names) - self._aliases.keys()
+        is_for_teaching = provider_of(chosen.name).model(chosen.name) is not None
+        if not any(self._standard(name, date.today()) for name in distinct):
+            self._aliases |= {name: chosen.name for name in distinct if not (name and is_for_teaching)}
+
+    def unused(self) -> list[str]:
+        """The names that were given a price or an alias, but that no call has had so far."""
+        asked = {name for name, *_ in self._known}
+        used = {model.listed_as or model.name for model, *_ in self._known.values() if model}
+        given = (name for name, model in self._given.items() if (model.listed_as or name) not in used)
+        return [*(name for name in self._aliases if name not in asked), *given]
 
     def tariff(self, usage: Usage, time: float | None) -> Tariff:
         key = (usage.model, time and time - time % _STEP_SECONDS, usage.tier, usage.speed)

@@ -8,16 +8,15 @@ from ctxviz.cache.causes import Cause
 from ctxviz.cache.cures import REMEDIES, Edit, with_marks
 from ctxviz.cache.recorded import Paid, explained, idle_seconds
 from ctxviz.cache.simulator import Served
-from ctxviz.chat import Logged
+from ctxviz.chat import Chat, Logged
 from ctxviz.cost.auditing import Audited, attempts
 from ctxviz.cost.bills import Bill, Line, money
-from ctxviz.cost.calls import Row, line_of, served_of, table_of
+from ctxviz.cost.calls import Row, line_of, log_of, served_of, table
 from ctxviz.cost.pricing import Pricing, Tariff
 from ctxviz.engine import Replay, Request
 from ctxviz.providers.blocks import Itemized
 from ctxviz.providers.cache_rules import NO_CACHE, Rules
 from ctxviz.providers.models import Model
-from ctxviz.providers.table import rules_of
 
 _NOT_BILLED = line_of(0, Served(input_tokens=0), Tariff(None, NO_CACHE))
 
@@ -47,16 +46,22 @@ class _Predicted(NamedTuple):
     tariff: Tariff
 
 
-def from_usage(replay: Replay, model: Model, *, only_priced: bool = False) -> Bill | None:
+def pricing_for(chat: Chat, chosen: Model) -> Pricing:
+    names = [call.usage.model for call in log_of(chat).calls]
+    bodies = chat.log.requests if chat.log else ()
+    return Pricing.of(chosen, names or (str(each.body.get("model") or "") for each in bodies))
+
+
+def from_usage(replay: Replay, pricing: Pricing, *, only_priced: bool = False) -> Bill | None:
     """The table of billed calls, by request. One with no usage has an empty line, unless `only_priced`."""
-    own, others = _placed(replay, table_of([replay.chat], model).rows)
+    own, others = _placed(replay, table([log_of(replay.chat)], pricing).rows)
     rows = [*(row for _, row in own), *others]
     if not any(row.tariff.model or not only_priced for row in rows):
         return None
     paid = [
         Paid(request, row.call.usage, served_of(row.call.usage), row.tariff.rules) for request, row in own
     ]
-    predicted = {each.number: each.audited for each in _predicted(replay, model) if each.number is not None}
+    predicted = {each.number: each.audited for each in _predicted(replay, pricing) if each.number is not None}
     lines = {
         request.number: line_of(
             request.number, served, row.tariff, row.line.output_tokens, row.line.fee_dollars
@@ -67,7 +72,7 @@ def from_usage(replay: Replay, model: Model, *, only_priced: bool = False) -> Bi
     return Bill(
         lines=tuple(lines.values()) if only_priced else _for_each_request(replay, lines),
         other_lines=tuple(row.line for row in others if row.tariff.model or not only_priced),
-        rules=own[-1][1].tariff.rules if own else rules_of(model),
+        rules=own[-1][1].tariff.rules if own else rows[-1].tariff.rules,
         estimated=False,
         hits_known=any(row.call.usage.cache_reported for row in rows),
         models=frozenset(row.tariff.model for row in rows if row.tariff.model),
@@ -75,9 +80,9 @@ def from_usage(replay: Replay, model: Model, *, only_priced: bool = False) -> Bi
     )
 
 
-def from_bodies(replay: Replay, model: Model, edit: Edit | None = None) -> Bill | None:
+def from_bodies(replay: Replay, pricing: Pricing, edit: Edit | None = None) -> Bill | None:
     """What `audit` predicts of the chat's request bodies, with the output of their replies."""
-    if not (predicted := _predicted(replay, model, edit)):
+    if not (predicted := _predicted(replay, pricing, edit)):
         return None
     lines, others = {}, []
     for number, audited, tariff in predicted:
@@ -99,19 +104,20 @@ def cured(replay: Replay, model: Model, cause: Cause) -> Cured | None:
     """Send a log again with a cause cured. None where the log does not hold enough to try."""
     if not (remedy := REMEDIES.get(cause)):
         return None
-    if (before := from_bodies(replay, model)) and (after := from_bodies(replay, model, remedy.edit)):
+    pricing = pricing_for(replay.chat, model)
+    if (before := from_bodies(replay, pricing)) and (after := from_bodies(replay, pricing, remedy.edit)):
         is_possible = cause != "expired" or before.rules.long_ttl or after.lines != before.lines
         return Cured(remedy.action, before, after) if is_possible else None
-    if cause == "expired" and (before := from_usage(replay, model)) and before.rules.long_ttl:
-        longer = _with_longer_lifetime(replay, model, before)
+    if cause == "expired" and (before := from_usage(replay, pricing)) and before.rules.long_ttl:
+        longer = _with_longer_lifetime(replay, pricing, before)
         return Cured(remedy.action, before, longer) if longer.lines != before.lines else None
     return None
 
 
-def _with_longer_lifetime(replay: Replay, model: Model, bill: Bill) -> Bill:
+def _with_longer_lifetime(replay: Replay, pricing: Pricing, bill: Bill) -> Bill:
     """By the log's own times: a pause within that lifetime loses nothing, but each write costs more."""
     lines = list(bill.lines)
-    for request, row in _placed(replay, table_of([replay.chat], model).rows)[0]:
+    for request, row in _placed(replay, table([log_of(replay.chat)], pricing).rows)[0]:
         line, rules = lines[request.number], row.tariff.rules
         if not rules.long_ttl:
             continue
@@ -140,9 +146,8 @@ def _for_each_request(replay: Replay, lines: dict[int, Line]) -> tuple[Line, ...
     return tuple(lines.get(n) or replace(_NOT_BILLED, number=n) for n in range(len(replay.requests)))
 
 
-def _predicted(replay: Replay, model: Model, edit: Edit | None = None) -> list[_Predicted]:
+def _predicted(replay: Replay, pricing: Pricing, edit: Edit | None = None) -> list[_Predicted]:
     log = replay.chat.log.requests if replay.chat.log else ()
-    pricing = Pricing.of(model, (str(each.body.get("model") or "") for each in log))
     tariffs = [pricing.of_request(each) for each in log]
     if any(each.usage and each.usage.written_tokens for each in log):
         edit = _marked_if_bare(edit)

@@ -14,9 +14,10 @@ def bill_for(replay: Replay, model: Model, *, pause_seconds: float, caching: boo
 
     `pause_seconds` passes between turns wherever messages carry no time.
     """
-    is_log = replay.setup.as_recorded and caching
-    if is_log and (bill := recorded.from_usage(replay, model) or recorded.from_bodies(replay, model)):
-        return bill
+    if replay.setup.as_recorded and caching:
+        pricing = recorded.pricing_for(replay.chat, model)
+        if bill := recorded.from_usage(replay, pricing) or recorded.from_bodies(replay, pricing):
+            return bill
     rules = rules_of(model)
     lines = []
     for request, arrival in zip(replay.requests, arrivals(replay, rules, pause_seconds), strict=True):
@@ -36,7 +37,7 @@ def bill_for(replay: Replay, model: Model, *, pause_seconds: float, caching: boo
 
 def as_recorded(replay: Replay, model: Model) -> Bill | None:
     """The usage that a log recorded, under any policy. A request with no priced usage has no line."""
-    return recorded.from_usage(replay, model, only_priced=True)
+    return recorded.from_usage(replay, recorded.pricing_for(replay.chat, model), only_priced=True)
 
 
 def _output_tokens(replay: Replay, request: Request) -> int:

@@ -57,6 +57,10 @@ class Counter(ABC):
         """What a response schema adds to each earlier reply."""
         return 0
 
+    def resent_reasoning(self, body: Body, message: Message) -> int:
+        """What a reply's reasoning adds when it is sent back, where `message` leaves that out."""
+        return 0
+
     def closing(self, body: Body) -> int:
         """The tokens after the last message, with those that the request's settings add."""
         return self.request_tokens

@@ -46,7 +46,7 @@ def _itemize(body: Body, memo: Memo) -> Itemized:
     exact = counter.exact and not defers
     label = counter.reply_label(body.schema)
     key = body.items_key
-    rules = (counter, key, label)
+    rules = (counter, key, label, bool(body.given_tools))
     for start, end in _groups(body.items):
         counted = memo.get(rules, body.items[start:end], _count_items, counter, body, start, end, label)
         blocks += counted.placed(key, start)
@@ -122,6 +122,7 @@ def _count_items(counter: Counter, body: Body, start: int, end: int, label: int)
     blocks, uncounted = [], []
     for offset, (item, each) in enumerate(zip(items, read, strict=True)):
         tokens = sum(next(costs) + (label if m.role == "assistant" and m.text else 0) for m in each)
+        tokens += sum(counter.resent_reasoning(body, m) for m in each if m.reasoning)
         blocks += [(offset, block) for block in item_blocks(counter, body, item, each, tokens)]
         uncounted += [(offset, name) for name in uncounted_in(counter, item, each)]
     return Counted(blocks, uncounted, all(counter.is_exact(each) for m in messages for each in m.attachments))

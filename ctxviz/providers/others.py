@@ -1,9 +1,17 @@
 """Providers whose counting is not known, so that OpenAI's stands in as an estimate."""
 
+from ctxviz.chat import Message
+from ctxviz.providers.body import Body
 from ctxviz.providers.cache_rules import Rules
 from ctxviz.providers.counter import Counter
 from ctxviz.providers.openai.counting import OpenAICounter
 from ctxviz.providers.provider import Family, Provider
+
+
+class _StandIn(OpenAICounter):
+    def resent_reasoning(self, body: Body, message: Message) -> int:
+        """DeepSeek's rule: it is read again where tools are in use, and ignored elsewhere."""
+        return self.text(message.reasoning) if message.calls or body.given_tools else 0
 
 
 class Unknown(Provider):
@@ -13,7 +21,7 @@ class Unknown(Provider):
         return Family(self.name)
 
     def counter(self, family: Family) -> Counter:
-        return OpenAICounter(family, exact=False)
+        return _StandIn(family, exact=False)
 
     def accuracy(self, family: Family) -> str:
         return (
