@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     pricing, files = pricing_of(arguments), _load(arguments.file)
-    chats = [chat for loaded in files for chat in loaded.chats if chat.log]
+    chats = [chat for loaded in files for chat in loaded.billed.values()]
     logs = list(map(calls.log_of, chats))
     if arguments.model:
         with suppress(catalog.UnknownModel):

@@ -108,6 +108,12 @@ class Table:
     def totals(self) -> Totals:
         return self._totals(self.rows, sum(len(log.compactions) for log in self.logs))
 
+    @cached_property
+    def _children(self) -> set[int]:
+        """A log whose parent was not opened stands on its own."""
+        known = {log.id for log in self.logs if log.id}
+        return {at for at, log in enumerate(self.logs) if log.parent in known and log.parent != log.id}
+
     def grouped(self, by: By = "log") -> list[Group]:
         """The dearest first, but days in their order. A log with no call of its own is left out."""
         if by == "log":
@@ -154,7 +160,7 @@ class Table:
     def _totals(self, rows: Sequence[Row], compactions: int) -> Totals:
         lines = [row.line for row in rows]
         sent, cached = sum(line.input_tokens for line in lines), sum(line.cached_tokens for line in lines)
-        delegated = [row for row in rows if row.call.kind == "delegated" or self.logs[row.log].parent]
+        delegated = [row for row in rows if row.call.kind == "delegated" or row.log in self._children]
         unpriced = Counter(row.lacks for row in rows if row.lacks)
         output_is_floor = any(row.call.usage.output_is_floor for row in rows)
         return Totals(

@@ -65,7 +65,7 @@ def sources(paths: Iterable[Path | bytes]) -> list[Source]:
         if isinstance(path, bytes):
             found[path] = Source("standard input", path)
             continue
-        for source in _under(path) if os.path.isdir(path) else [Source(str(path), path)]:
+        for source in _under(path) if path.is_dir() else [Source(str(path), path)]:
             found.setdefault(os.path.realpath(source.content), source)
     if not found:
         raise InputError("The folder holds no log. It was searched for JSON, JSON Lines and ZIP files.")
@@ -83,7 +83,7 @@ def _under(folder: Path) -> Iterator[Source]:
 
 def _bills(content: Path | bytes) -> tuple[list[Billed], tuple[str, ...]]:
     # Whatever stops the quick way, the full reader says better. A pipe can be read only once.
-    if isinstance(content, bytes) or os.path.isfile(content):
+    if isinstance(content, bytes) or content.is_file():
         with suppress(OSError, EOFError, zlib.error), _opened(content) as file:
             is_packed = file.read(2) == b"\x1f\x8b"
             file.seek(0)
@@ -91,7 +91,7 @@ def _bills(content: Path | bytes) -> tuple[list[Billed], tuple[str, ...]]:
             if (logs := scan(stream)) is not None:
                 return logs, ()
     loaded = load(content)
-    return list(map(log_of, loaded.chats)), loaded.notices
+    return list(map(log_of, loaded.billed.values())), loaded.notices
 
 
 def _opened(content: Path | bytes) -> IO[bytes]:
