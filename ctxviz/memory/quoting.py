@@ -13,11 +13,11 @@ from dataclasses import dataclass
 
 from ctxviz.chat import Message, Role, ToolCall, excerpt
 from ctxviz.text import cues
-from ctxviz.text.corrections import corrected_lines
+from ctxviz.text.corrections import Reader
 from ctxviz.text.own_words import own_words
 from ctxviz.text.sections import split
 from ctxviz.text.words import has_word, sentences
-from ctxviz.text.worth import Worth, quotable, weigh
+from ctxviz.text.worth import quotable, weigh
 
 GIST_LENGTH = 100
 SPEAKER_WEIGHT = {"user": 1.0, "tool": 0.15, "assistant": 0.1}
@@ -86,12 +86,16 @@ def _arguments(call: ToolCall) -> str:
     return f"({shown})" if shown else ""
 
 
-def _kept_together(lines: Sequence[Line], worths: Sequence[Worth]) -> dict[int, list[int]]:
+def _kept_together(lines: Sequence[Line]) -> dict[int, list[int]]:
     """For each line, those that must be kept with it: what corrects it, and what it refers back to."""
-    needed = defaultdict(list)
-    typed = [line.role == "user" and not line.pasted for line in lines]
-    for earlier, later in corrected_lines(worths, typed, [line.source < 0 for line in lines]):
-        needed[earlier].append(later)
+    needed, reader = defaultdict(list), Reader()
+    for n, line in enumerate(lines):
+        if line.source < 0:
+            reader.overhear(line.text, n)
+        elif line.role == "user" and not line.pasted:
+            for change in reader.hear(line.text, n).changes:
+                needed[change.was.position].append(n)
+                needed[n] += [] if change.stands_alone else [change.was.position]
     first = 0
     for n, line in enumerate(lines):
         if line.source != lines[first].source:
@@ -115,7 +119,7 @@ class Ranking:
             if line.source < 0 or last[line.role, line.tool, line.text] == n
         ]
         self._worths = [weigh(line.text) for line in self._lines]
-        self._needs = _kept_together(self._lines, self._worths)
+        self._needs = _kept_together(self._lines)
         self._order = [n for n, line in enumerate(self._lines) if line.source < 0] + list(self._by_worth())
 
     def choose(self, room: int) -> list[Line]:

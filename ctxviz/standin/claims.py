@@ -3,33 +3,30 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from ctxviz.standin.passages import Passage
 from ctxviz.text import cues
-from ctxviz.text.corrections import as_reply, corrected, split_marker
+from ctxviz.text.corrections import Reader, Told
 from ctxviz.text.grammar import (
-    clauses,
     from_entry,
     from_notes,
     from_prompt,
     from_reply,
     spell_out,
-    split_question,
     subject_of,
 )
 from ctxviz.text.lexicon import BEINGS, kinds, meaning_set
 from ctxviz.text.names import as_statement, bare_name, introduces, name_called, speaks_of_own_name
-from ctxviz.text.questions import is_denial, traits_told
-
-REACH = 30  # how many claims back a correction or a denial can reach
+from ctxviz.text.own_words import LONGEST_TYPED, stated, without_markers
+from ctxviz.text.questions import as_reply, is_denial, traits_told
 
 Names = dict[str, frozenset[str]]  # whom each name stands for: Rex is the dog
 
 _SOMEONE = frozenset({"someone"})
 _LONGEST_SUBJECT = 12  # words
-_FILLER = meaning_set("longer anymore never really actually")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,42 +42,50 @@ class Claim:
 
 def claims(passages: Sequence[Passage]) -> list[Claim]:
     """The claims that were not corrected or withdrawn, the oldest first."""
-    found: list[Claim] = []
+    found: dict[Told, Claim] = {}
     named: Names = {}
-    corrects, previous, question, unanswered = False, -1, "", False
-    for passage in passages:
-        opens, previous = passage.source != previous, passage.source
-        corrects = corrects and not opens and passage.voice == "user"
-        if passage.voice in ("document", "tool"):
-            continue
-        said = _in_own_voice(passage, opens)
-        if passage.voice == "facts" and not said:
-            unanswered = False
-            continue
-        marked, statement = split_marker(said)
-        if passage.voice == "user":
-            statement = as_reply(statement, question, unanswered=unanswered) or statement
-            question = passage.text if not statement else ""
+    for told, passage, corrected in _told(passages):
+        last = found.get(corrected) if corrected else next(reversed(found.values()), None)
+        is_named = introduces(told.text) and any(map(_names_the_user, found.values()))
+        corrects = bool(corrected or cues.HESITATES.match(told.sentence))
+        found[told] = _claim(as_statement(told.text), passage, last, named, is_named, corrects)
+    # A reply that repeated a claim goes with it.
+    gone = {told.text.lower() for told in found if not told.holds}
+    return [
+        claim
+        for told, claim in found.items()
+        if told.holds and not (claim.passage.voice != "user" and told.text.lower() in gone)
+    ]
+
+
+def _told(passages: Sequence[Passage]) -> Iterator[tuple[Told, Passage, Told | None]]:
+    """Each clause, with the sentence that it came from and the clause that it corrects."""
+    reader, previous, question, unanswered = Reader(), -1, "", False
+    # A message of the chat is read whole. A note quotes many, so its sentences are read one by one.
+    for _, group in groupby(passages, lambda each: each[1:4] if each.place == "our chat" else id(each)):
+        first, *rest = group
+        opens, previous = first.source != previous, first.source
+        if first.voice == "user":
+            text = "\n".join(each.text for each in (first, *rest))
+            reply = question and as_reply(without_markers(spell_out(text)), question, unanswered=unanswered)
+            for part in [reply or text] if len(text) <= LONGEST_TYPED else text.split("\n"):
+                heard = reader.hear(part, first.source)
+                was = {change.now: change.was for change in heard.changes}
+                yield from ((told, first._replace(text=told.sentence), was.get(told)) for told in heard.told)
+            question = "" if heard.told and not rest else (first, *rest)[-1].text
+        elif first.voice not in ("document", "tool"):
+            for clause in stated(_in_own_voice(first, opens)):
+                yield reader.overhear(clause, first.source), first, None
         # "I don't see that" is no passage, so nothing stands between such a question and the next turn.
-        unanswered = passage.voice == "user" and passage.place == "our chat"
-        # "No, sorry. It is 42." marks the sentence after it.
-        corrects = corrects or marked
-        if not statement:
-            continue
-        for clause in clauses(statement):
-            _add(as_statement(clause), passage, found, named, corrects=corrects)
-        corrects = False
-    return found
+        unanswered = first.place == "our chat"
 
 
-def _add(clause: str, passage: Passage, found: list[Claim], named: Names, *, corrects: bool) -> None:
-    last = found[-1] if found else None
-    if corrects and (fix := corrected(clause, [claim.text for claim in found[-REACH:]])):
-        clause, last = fix.text, found[fix.position]
-        found[-REACH:] = [claim for claim in found[-REACH:] if claim.text.lower() != last.text.lower()]
+def _claim(
+    clause: str, passage: Passage, last: Claim | None, named: Names, is_named: bool, corrects: bool
+) -> Claim:
     words, about, traits = meaning_set(clause), subject_of(clause), traits_told(clause)
     name = bare_name(clause, words)
-    if name and introduces(clause) and not corrects and any(map(_names_the_user, found)):
+    if is_named and not corrects:
         name = ""
     if cues.STANDIN_PRONOUN.match(clause):
         about |= (last and _referent(last)) or _SOMEONE
@@ -91,10 +96,7 @@ def _add(clause: str, passage: Passage, found: list[Claim], named: Names, *, cor
         traits |= {"name"}
     if words & BEINGS:
         named.update(dict.fromkeys(meaning_set(name_called(clause) or name), words & BEINGS))
-    claim = Claim(clause, passage, words | kinds(words), about, traits, is_denial(clause), corrects)
-    if claim.denies:
-        _withdraw(claim, found)
-    found.append(claim)
+    return Claim(clause, passage, words | kinds(words), about, traits, is_denial(clause), corrects)
 
 
 def _names_the_user(claim: Claim) -> bool:
@@ -111,16 +113,6 @@ def _referent(last: Claim) -> frozenset[str]:
     return beings | meaning_set("".join(names))
 
 
-def _withdraw(denial: Claim, found: list[Claim]) -> None:
-    """Take back "I like tea" on hearing "I no longer like tea"."""
-    denied = meaning_set(denial.text) - _FILLER
-    found[-REACH:] = [
-        claim
-        for claim in found[-REACH:]
-        if claim.denies or claim.about != denial.about or not denied or not denied <= claim.words
-    ]
-
-
 def _in_own_voice(passage: Passage, opens: bool) -> str:
     """A passage as the user would have said it, or nothing if it is not about them."""
     if passage.voice == "record":
@@ -129,6 +121,4 @@ def _in_own_voice(passage: Passage, opens: bool) -> str:
         return from_prompt(spell_out(passage.text), opens=opens and not passage.title)
     if passage.voice == "assistant":
         return from_reply(passage.text)
-    if passage.voice == "user":
-        return split_question(spell_out(passage.text))[0]
     return from_notes(spell_out(passage.text), opens=opens)

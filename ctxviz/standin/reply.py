@@ -10,9 +10,9 @@ from ctxviz.standin import phrases
 from ctxviz.standin.claims import Claim, claims
 from ctxviz.standin.evidence import Recalled, look_up, objection, recall
 from ctxviz.standin.passages import DOCUMENT_LENGTH, SENTENCE_LENGTH, Passage, passages, skim
-from ctxviz.text.corrections import split_marker
 from ctxviz.text.grammar import FIRST_PERSON, any_of, as_sentence, spell_out, split_question, turn_round
 from ctxviz.text.lexicon import meaning_set
+from ctxviz.text.own_words import without_markers
 from ctxviz.text.questions import (
     ASKS_ABOUT_ASSISTANT,
     ASKS_FOR_MESSAGE,
@@ -49,7 +49,7 @@ def answer(messages: Sequence[Message]) -> Answer:
     """Reply to the last user message from these messages alone."""
     turns = [position for position, message in enumerate(messages) if message.role == "user"]
     text = messages[turns[-1]].text.strip() if turns else ""
-    parts = [split_question(split_marker(spell_out(sentence))[1]) for sentence in _addressed(text)]
+    parts = [split_question(without_markers(spell_out(sentence))) for sentence in _addressed(text)]
     asked = [single for _, question in parts if question for single in split_questions(question)]
     stated = [statement for statement, _ in parts if statement]
     referring = next(filter(REFERS_BACK.search, stated), "")

@@ -1,57 +1,111 @@
-"""The phrases that signal a correction, a denial, a rule and so on, in English and a little Chinese.
-
-Patterns for the same thing stand together, each under the name of what reads it. They do not all agree.
-"""
+"""The phrases that signal a correction, a denial, a wish and so on, in English and a little Chinese."""
 
 import re
 
-from ctxviz.text.grammar import any_of
+from ctxviz.text.grammar import AUXILIARY, VERB, any_of
 
-# Corrections, as the record reads them.
-_MEANT = r"i meant(?: to say)?|(?:make|change) that(?: to)?"
-RECORD_MARKERS = (
-    r"(?:oh\b[ ,.!]*+)?(?:(?:actually|no|nope|sorry|oops|wait|correction|my mistake|scratch that"
-    rf"|{_MEANT}|i mean|(?:make|change) it(?: to)?)\b[ ,.:!]*+)++"
-)
-RECORD_TAKES_BACK = re.compile(rf"(?i){RECORD_MARKERS}")
-RECORD_REPLACES = re.compile(rf"(?i){_MEANT}|\W+i mean")  # "I mean" alone may only add emphasis
-RECORD_PLAIN_NO = re.compile(r"(?i)(?:(?:oh|no|nope)\b[ ,.:!]*)+")  # as a rule, the answer to a question
 
-# Corrections, as the summary reads them.
-SUMMARY_CORRECTS = re.compile(
-    r"(?i)^(?:no|nope|wait|sorry|oops)\b[,.!:]? ?\w|\b(?:actually|instead|correction|no longer|any ?more"
-    r"|i meant?|scratch that|second thoughts?|make (?:it|that)|changed?|moved?|switch(?:ed)?|rescheduled?"
-    r"|postponed?|updated?|cancel(?:l?ed)?|(?:is|are) now|my mistake|was wrong)\b|, not \w"
-    r"|其实|改|不对|搬|不再|更正"
-)
+def _any(words: str, *more: str) -> re.Pattern[str]:
+    return re.compile("|".join([any_of(words), *more]), re.I)
 
-# Corrections, as watched details read them.
-WATCH_TAKES_BACK = re.compile(
-    r"(?i)\b(?:actually|correction|instead|i meant|my mistake|scratch that|(?:make|change) (?:that|it)"
-    r"|rather than)\b|^(?:no|sorry|oops|wait)\b[,:.!]|, not |其实|不对|改[成到为]"
-)
-# These tell of a change only beside a word of the earlier sentence.
-WATCH_TELLS_OF_CHANGE = re.compile(
-    r"(?i)\b(?:now|new|changed?|moved?|updated?|rescheduled?|postponed?|switch(?:ed)?|raised?|lower(?:ed)?)\b"
-)
-WATCH_BEFORE_OLD_VALUE = re.compile(r"(?i)\b(?:not|of|than|from) (?:\w+ )?$")
 
-# Corrections, as the stand-in reads them.
-STANDIN_MARKERS = re.compile(
+# Signs of a correction, the plainest first. They are read after `spell_out`.
+MEANT = _any(
+    r"""meant mistakes? mistaken typos? mis(?:typed?|spoke|read|remember\w*|spel\w+|heard|counted)
+    auto-?correct\w* correction my_(?:bad|error|fault) (?:scratch|strike|scrap|ignore|forget)_(?:that|what)
+    i_lied? mix(?:ed)?[_-](?:\w+_){0,3}up muddled fat_finger\w* take_that_back should_(?:have_\w+|read)
+    (?:was|is|got_\w+(?:_\w+)?|all)_(?:wrong|incorrect) (?<!nothing_)wrong_\w+ (?:is|was)_not_right""",
+    r"\w\*(?!\S)|(?<![^ ])\*\w[^*]*$|\W i mean\b|不对|更正",
+)
+MISTAKEN = _any(
+    r"(?:make|change)_(?:that|it)(?!_(?:to_the|on_time|home)) second_thoughts? my_mind change_of_plans?",
+    MEANT.pattern,
+    "改[成到为]",
+)
+REPLACES = _any(r"instead after_all turns_out better rather switch\w* swap\w* chang\w+")
+CHANGED = _any(
+    r"""now new mov(?:e|ed|ing) updated? reschedul\w+ postponed? pushed push bump\w* shift(?:ed)? raised?
+    (?:brought|bring|put)_(?:\w+_){0,2}(?:forward|back) re(?:named|booked|assigned|placed?|set|vised|duced)
+    (?:in|de)creased? upped (?:gone|went|is|are)_(?:up|down) (?:dropped|cut|stretch|extended)_(?:\w+_){0,3}to
+    lowered no_longer any_?more these_days should_be""",
+    REPLACES.pattern,
+    "其实|搬",
+)
+_HESITATES = r"""actually sorry apologies wait oops whoops woops oop ugh argh er+m? doh hang_on hold_on i_mean
+    in_fact (?:just|double)[_-]checked never_?mind nvm sry soz pardon"""
+HESITATES = _any(_HESITATES)
+NO = re.compile(r"(?i)(?:^|\| )(?:lol )?(?:no|nope|nah)\b(?! (?:one|longer|problem|idea|way|thanks|worries))")
+MARKERS = re.compile(
     "(?:"
     + any_of(
-        """actually no(?!_(?:one|longer|problem|idea|way|thanks|worries)) nope sorry oops wait correction
-        update i_meant? i_was_wrong i_lied my_(?:mistake|bad) scratch_that (?:make|change)_(?:that|it)(?:_to)?
-        that_is_(?:wrong|not_right) i_changed_my_mind change_of_plans? on_second_thoughts? in_fact"""
+        rf"""{_HESITATES} no(?=\W*$|[,.!:]|_(?:i|it|my|wait|sorry|actually)\b) nope correction update i_meant
+        i_was_wrong my_(?:mistake|bad) scratch_that change_of_plans? on_second_thoughts? turns_out"""
     )
-    + r"[\s,:;!.—–-]*+)++",
+    + r"[\s,:;!.—–-]*+|其实|对了|现在)++",
     re.I,
 )
-STANDIN_INNER_MARKER = re.compile(
-    r", not \w|^not \w+,|\b(?:actually|instead|changed|moved to)\b"
-    r"|^(?:it|he|she|i) (?:is|am) .*\bnow\b",
-    re.I,
+REPAIR_WITHIN = re.compile(r"(?i)(?:[,.…]| ?[-–—])? (?=(?:no,? wait|wait,? no|sorry|oops|i meant?)\b)")
+
+# Words that a correction may use, whatever it is about.
+IDLE_WORDS = """actually sorry apologies wait oops whoops oop ugh argh er erm um uh hmm ah oh doh hang hold
+    mean meant fact nope nah yes yeah ok okay well thanks lol haha sry soz nvm never mind bad mistake typo
+    wrong right correct correction real really scratch strike scrap make change instead rather better best
+    new move update reschedule postpone push bump shift raise lower bring put forward back rename rebook
+    reassign replace reset revise reduce increase decrease switch swap go going get give say tell type write
+    think guess believe suppose see look check read let us want need like prefer use take try set work suit
+    number name call spell date day time one code total earlier ago already still even anyway though turns
+    exactly apparently obviously course problem good great fine cool sure enough nothing thing way longer
+    anymore kidding joking true plan second thought autocorrect ignore forget come definitely pardon error"""
+EMPHASIS = "longer anymore really actually fact"
+
+# The shape of a correction.
+PHRASE_END = re.compile(
+    r"(?i)[,;:] |[，；()]|\.{2,}|…| [-–—] |—| (?:but|so|because|since|and(?= (?:it|i|we|the|my)\b)) "
+    r"|(?<!\b(?:is|do|am))(?<!\b(?:can|are|was|did|has))(?<!will)(?<!does)(?<!have)"
+    r" (?=(?:not|instead of|rather than) )"
+    r"|(?<!\bi)(?<!\bit) (?:says|said|tells me|told me|reminded me)(?: that)? "
+    r"|(?<!year)(?<!time)(?<!wish)(?<!if) (?=(?:it|that) (?:is|was|should)\b|make (?:it|that)\b|i meant?\b"
+    r"|(?:moved|changed|pushed|switched|rescheduled|bumped|gave|put) (?:it|me|us|the|my|our)\b)"
 )
+REJECTS = _any("not never instead_of rather_than no_longer no_good wrong forget ignore scrap cancel sold left")
+STANDS = _any(
+    r"""still(?!_not) stays? remains? unchanged as_planned as_before same_as no_change was_right said_no
+    not_(?:been_)?(?:chang|mov)\w+ (?:keep|leave|keeping|leaving)_(?:it|that|the) stick(?:ing)?_(?:with|to)
+    (?:he|she|they)_(?:is|are|was|were)_wrong but_(?:\w+_){0,2}(?:did_not|will_not|refused|declined)"""
+)
+UNREAL = _any(
+    r"""if(?!_(?:you|that|possible)) wish suppose imagine almost nearly might maybe thinks keeps whether
+    (?:thought|thinking)_(?:about|of) considered"""
+)
+BYGONE = _any("was were used_to old previous last_(?:year|time|month) ago said say typed wrote gave told")
+PROPOSES = re.compile(r"(?i)(?:(?:can|could|shall|would) (?:we|you|i)|how about|make)\b")
+POINTS_BACK = _any(r"(?:it|that|he|she|they|which)_(?:is|are|was|should|will|has) name_is")
+BRINGS_UP = re.compile(
+    r"(?i)\b(?:(?:have|is|got|booked|bought) an?|as for|about (?:the|my))\b"
+    rf"|(?:^|\| )(?:and )?(?:the|my|our) (?!bad|mistake)(?:\w+ ){{0,2}}\w+(?:\?| {VERB})"
+)
+NO_VALUE = _any("today tonight yesterday")
+MAIN_VERB = re.compile(rf"(?i)^(?:i|we) (?:\w+ly )?\w+|{VERB}")
+LINKING = _any("called named allergic like prefer want need please live work born based staying")
+NAMING = re.compile(r"(?i)\b(?:name is|called|named|call me) $")
+RENAMING = _any(r"renamed? changed? name")
+OWN_NAME = re.compile(r"(?i)my name |i am \w+$|call me ")
+BEFORE_PLACE = re.compile(r"(?i)\b(?:in|at|to|from) $")
+BEFORE_HOUR = re.compile(r"(?i)\b(?:at|by|until|till|for|from|is|around) $")
+SHADE = _any("dark light pale bright")
+OWNED = re.compile(r"(?i)\b(\w+)'s\b")
+MY_OWN = re.compile(r"(?i)\bmy (name|number|code|date)\b")
+THIRD_PERSON = _any("he she his her hers him their theirs yours")
+SPEAKER = re.compile(r"(?i)(?:\w+ )?(?:i|we) (?!mean|said|think|should|typed|wrote)|mine\b")
+THING = re.compile(
+    rf"(?i)(?:\w+ ){{0,2}}?(?:the|my|our|your) ((?:[\w'-]+ ){{1,4}}?)(?:{VERB}|{AUXILIARY}|\w+(?:ed|s) )"
+)
+UNIT = re.compile(r" [a-z]+")
+HEADS = _any("people persons guests adults of_us table party seats")
+IS_OR_HAS = _any("is are am has have")
+DESCRIBES = re.compile(r"(?i)(?:my|our) ")
+WITHDRAWS = _any(r"not(?!_(?:eat|drink|wait)\b) never no_longer sold quit stopped gave_up cancell?ed")
+SAME_SHAPE = {"amount": "number", "day": "date", "weekday": "date", "month": "date"}
 
 # Denials.
 SUMMARY_DENIAL = re.compile(r"(?i)\b(?:no|not|never|without|cannot)\b|n['’]t\b|[不没别]")
@@ -112,7 +166,7 @@ ENDED = re.compile(
     r"|cancell?ed|divorced|broke up)\b",
     re.I,
 )
-ADDS = re.compile(r"\b(?:also|too|as well)\b", re.I)
+ADDS = _any(r"also too(?!_[a-z]) as_well another plus (?:the|my|our|a)_(?:other|second|spare|backup)")
 
 # How a tool's work turned out.
 OUTCOME = re.compile(

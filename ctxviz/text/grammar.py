@@ -1,6 +1,6 @@
 """Just enough English grammar: contractions, questions, clauses, subjects, and a change of speaker.
 
-It is patterns, not a parser. `own_words` holds the record's stricter reading of clauses and questions.
+It is patterns, not a parser.
 """
 
 import re
@@ -23,16 +23,7 @@ VERB = any_of(
 FIRST_PERSON = re.compile(any_of("i me my mine myself we our"), re.I)
 _ASKING = any_of("what which who whom whose where when why how")
 
-_CONTRACTION = re.compile(r"\b(?ai:i'?m|i'?ve|i'd|don'?t|can'?t|isn'?t|name's)\b")
-_IN_FULL = {
-    "im": "I am",
-    "ive": "I have",
-    "id": "I would",
-    "dont": "do not",
-    "cant": "cannot",
-    "isnt": "is not",
-    "names": "name is",
-}
+_MAY_BE_SHORT = re.compile(r"(?i)'|nt\b|cannot|\b(?:im|ive|got|its|name|remember|(?:wh|th|h|sh)\w{1,3}s)\b")
 _SPELLED_OUT = [
     (re.compile(pattern, re.I), full)
     for pattern, full in (
@@ -42,8 +33,8 @@ _SPELLED_OUT = [
         (r"\bi'?m\b", "I am"),
         (r"\b(?:i'?ve|i have) got\b|\bive\b", "I have"),
         (r"\b(what|where|who|when|how|that|there|he|she)'?s\b", r"\1 is"),
-        (r"\b(it|name)'s\b|^(it)s\b(?! name)", r"\1\2 is"),
-        (r"(?<!let)'s(?= (?:called|named|an?|in|on|at|from|not)\b)", " is"),
+        (r"\b(it|name)'s\b|(?:^|(?<=[,.!] )|(?<=ly |no |ad |ry |it |ps |ut |vm ))(it)s\b(?! name)", r"\1\2 is"),
+        (r"(?<!let)'s(?= (?:called|named|an?|in|on|at|from|not|now|actually|\d+)\b)", " is"),
         (r"\b(?:last|family) name\b", "surname"),
         (r"remember (?:the|this) (number|word|code|password|date):? (?=\S+$)", r"the \1 is "),
         (r"'re\b", " are"),
@@ -56,7 +47,8 @@ _OPENER = re.compile(
     "(?:"
     + any_of(
         """hi_there hello_there hi hello hey good_(?:morning|afternoon|evening) ok okay so well oh um hmm and
-        but also anyway yes yeah thanks thank_you please now btw by_the_way fyi just_so_you_know great cool
+        but also anyway yes yeah thanks thank_you please now(?!_it) btw by_the_way fyi just_so_you_know great cool
+        keep_in_mind(?:_that)? you_should_know(?:_that)? i_(?:should|forgot_to)_(?:mention|say|add)(?:_that)?
         quick_question for_the_record (?:remember|note)(?:_that|(?=_my|_i_|:|,)) do_not_forget(?:_that)?"""
     )
     + r"[\s,:!.-]*+)++",
@@ -77,15 +69,23 @@ _TRAILING_QUESTION = re.compile(
     rf"|{AUXILIARY} (?:you|i)\b)| (?=(?:what|where|how \w+) {AUXILIARY} (?:my|i)\b|(?:do|can) you\b)",
     re.I,
 )
-_JOINT = r"(?:,? (?:and|but|so|because|while)|[,;:]| [-–—]) (?:now |then |also )?"
+_LAST_QUESTION = re.compile(r", (?=any\w* [^,]*\?$)|，(?=[^，]*(?:？|吗。?)$)")
+_JOINT = r"(?:,? (?:and|but|so|because|while|since|though)|,? as(?= i )|[,;:]| [-–—]) (?:now |then |also )?"
 _NEW_CLAUSE = re.compile(
     rf"{_JOINT}(?=(?:i|we|he|she|they|it)\b|(?:my|our|his|her|their|the) (?:[\w'-]+ ){{1,4}}{VERB})"
     r"|(?<=\w)(?<!that)(?<!and)(?<!think)(?<!where)(?<!when)(?<!what)(?<!said)"
-    r" (?=i (?:am|live|have|like|love|work) )",
+    r"(?<!if) (?=i (?:am|live|have|like|love|work) )|[，；]|,? (?=(?:if|unless) (?:i|my|we|you|it)\b)",
     re.I,
 )
-_CONDITION = re.compile(r"(?:before|unless|until) (?:i|we|you)\b", re.I)
-_SUPPOSING = re.compile(any_of("if_(?:i|my|we) suppose imagine pretend i_wish"), re.I)
+_CONDITION = re.compile(r"(?:before|unless|until|if) (?:i|we|you|it|my)\b", re.I)
+_SUPPOSING = re.compile(
+    any_of(
+        """if_(?:i|my|we) suppose supposing imagine pretend assume assuming hypothetically i_wish for_example
+        let's_(?:say|pretend) in_(?:my|the|this)_(?:story|novel|game|dream)"""
+    )
+    + r"|如果|假如|假设|要是|(?:\w+ ){1,3}(?:said|says|thinks|claims|wrote), ",
+    re.I,
+)
 _SAME_SUBJECT = re.compile(rf"(?:,? (?:and|but)|,) (?=(?:also |now |really )?{VERB})", re.I)
 _SAME_VERB = re.compile(r"(?:,? and|,) (?=(?:an?|one|two|three|\d+) )", re.I)
 _HAS_VERB = re.compile(rf"{VERB}|^(?:i|we|he|she|they|it) \w", re.I)
@@ -105,29 +105,28 @@ def tidy(sentence: str) -> str:
     return " ".join(sentence.replace("’", "'").split())
 
 
-def without_contractions(sentence: str) -> str:
-    """Only those that the record's patterns need. The stand-in needs more, and asks `spell_out`."""
-    return _CONTRACTION.sub(lambda short: _IN_FULL[short[0].lower().replace("'", "")], sentence)
-
-
 @lru_cache(maxsize=1024)
 def spell_out(sentence: str) -> str:
     """One plain form of a sentence: no contractions, and no "Oh, by the way" in front."""
     text = tidy(sentence)
-    for pattern, full in _SPELLED_OUT:
+    for pattern, full in _SPELLED_OUT if _MAY_BE_SHORT.search(text) else ():
         text = pattern.sub(full, text)
-    opener = _OPENER.match(text)
-    return text[opener.end() :] if opener else text
+    return without_opener(text)
+
+
+def without_opener(sentence: str) -> str:
+    opener = _OPENER.match(sentence)
+    return sentence[opener.end() :] if opener else sentence
 
 
 def split_question(sentence: str) -> tuple[str, str]:
     """What a spelled-out sentence states and what it asks. Either may be empty."""
     if _QUESTION.match(sentence):
         return "", sentence
-    joint = _TRAILING_QUESTION.search(sentence)
-    if joint and _HAS_VERB.search(sentence[: joint.start()]):
+    joint = _TRAILING_QUESTION.search(sentence) or _LAST_QUESTION.search(sentence)
+    if joint and (joint[0] == "，" or _HAS_VERB.search(sentence[: joint.start()])):
         return sentence[: joint.start()], sentence[joint.end() :]
-    if joint or sentence.rstrip("!").endswith(("?", "？", "؟")):
+    if joint or sentence.rstrip("!").endswith(("?", "？", "؟", "吗", "吗。")):
         return "", sentence[joint.end() if joint else 0 :]
     return sentence, ""
 
@@ -140,11 +139,11 @@ def clauses(sentence: str) -> tuple[str, ...]:
     parts: list[str] = []
     start = 0
     for joint in _NEW_CLAUSE.finditer(sentence):
-        if joint[0][0] in ":;" or _HAS_VERB.search(sentence[start : joint.start()]):
+        if joint[0][0] in ":;，；" or _HAS_VERB.search(sentence[start : joint.start()]):
             parts.append(sentence[start : joint.start()])
             start = joint.end()
     parts.append(sentence[start:])
-    stated = [part.rstrip(".!… ") for part in parts if not _CONDITION.match(part)]
+    stated = [part.rstrip(".!…,; 。！") for part in parts if not _CONDITION.match(part)]
     return tuple(clause for part in stated for clause in _share_subject(part))
 
 

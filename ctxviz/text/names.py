@@ -33,9 +33,14 @@ _STATES = word_set(
     anemic asthmatic bald bipolar celiac coeliac confident diabetic epileptic fluent human obese overweight
     pregnant abroad downstairs indoors inside nearby offline outdoors outside upstairs blue idk dunno test
     one two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty sixty seventy
-    eighty ninety"""
+    eighty ninety livid furious irate cross numb sore stiff tense tipsy sober dizzy woozy queasy itchy achy
+    sweaty chilly cranky moody giddy antsy edgy uneasy weary wary gloomy glum jolly proud content eager manic
+    frantic desperate aghast distraught adamant hesitant reluctant severe game set due near far spent beat
+    shook torn sold fed hangry smitten homesick seasick guilty innocent honest kind mean rude polite shaky
+    messy tidy picky fussy clumsy naive ignorant unaware unclear unfit weak thin strict local foreign remote
+    idle alert neutral normal average fresh raw warm wet dry dirty clean"""
 )
-_ADJECTIVE = re.compile(r"\w{2,}(?:ful|ous|less|[ai]ble|ously|ally)|[\w-]{3,}(?:ing|teen|(?<!e)ed)")
+_ADJECTIVE = re.compile(r"\w{2,}(?:ful|ous|less|[ai]ble|ously|ally|stic|atic|phobic|[st]ive)|[\w-]{3,}(?:ing|teen|(?<!e)ed)")
 _ENDS_LIKE_ONE = word_set(
     """ahmed alfred hamed jared javed khaled manfred mildred mohamed mohammed muhammed wilfred winifred
     blessing channing irving sterling"""

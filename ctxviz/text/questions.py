@@ -9,8 +9,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ctxviz.text import cues
-from ctxviz.text.grammar import AUXILIARY, FIRST_PERSON, any_of
+from ctxviz.text.grammar import AUXILIARY, FIRST_PERSON, VERB, any_of, spell_out
 from ctxviz.text.lexicon import meaning_set, meanings
+from ctxviz.text.names import could_be_name
+from ctxviz.text.replacing import topic
 from ctxviz.text.values import NUMBER
 
 
@@ -165,6 +167,29 @@ class Question:
     @property
     def asked(self) -> frozenset[str]:
         return self.kind.union(self.needed)
+
+
+_ANSWERED_BY = [
+    (re.compile(question, re.I), statement)
+    for question, statement in (
+        (r"what is (my .+) called", r"\1 is called"),
+        (r"wh(?:at|o|en|ere) is (my .+)", r"\1 is"),
+        (r"where do i (live|work)", r"I \1 in"),
+        (r"who am i", "my name is"),
+        (r"how old am i", "my age is"),
+    )
+]
+
+
+def as_reply(reply: str, question: str, *, unanswered: bool) -> str:
+    """The full statement meant by "It is Ana" after "What is my name?", or by "Ana" if that got no answer."""
+    asked = spell_out(question).rstrip("?!. ")
+    opening = next((found.expand(told) for form, told in _ANSWERED_BY if (found := form.fullmatch(asked))), "")
+    said = re.fullmatch(r"(?i)(it is (?:called )?)?([^\s,?]+(?: [^\s,?]+){0,3})", reply.rstrip(".!"))
+    if not (opening and said and topic(said[2])) or re.search(rf"(?i){VERB}|\b(?:i|my|that)\b|ing$", said[2]):
+        return ""
+    is_value = said[1] or said[2][0].isdigit() or (unanswered and all(map(could_be_name, said[2].split())))
+    return f"{opening} {said[2]}" if is_value else ""
 
 
 def split_questions(sentence: str) -> list[str]:

@@ -1,25 +1,29 @@
 """Read what a user says of themselves as the record's keys and values, by a few general patterns.
 
 "I live in Oslo" is ("lives in", "Oslo"). Where a person can have several of a thing, the key names which,
-as in "likes (jazz)", so that one does not replace another.
+as in "likes (jazz)", so that one does not replace another. What has no key is quoted whole, as a note.
 """
 
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
+from ctxviz.text.grammar import any_of, spell_out
+from ctxviz.text.lexicon import BEINGS, meaning_set
 from ctxviz.text.names import could_be_name, is_written_as_name
-from ctxviz.text.own_words import assertions
+from ctxviz.text.own_words import own_sentences, stated
+from ctxviz.text.values import quantities
 from ctxviz.text.words import has_word, terms, word_set, words
 
 Pairs = list[tuple[str, str]]
 
 LONGEST_VALUE = 100  # characters
 
-_LISTED_KEY = re.compile(r"(?i)(likes|dislikes|is|cannot eat|(?:[\w ]{1,40} )?allergic to) \((.*)\)")
+_LISTED_KEY = re.compile(r"(?i)(likes|dislikes|is|note|cannot eat|(?:[\w ]{1,40} )?allergic to) \((.*)\)")
 _VALUE_END = re.compile(
     r"(?i) (?:but|because|since|so|which|though|although|especially|by the way|these days|any ?more|please"
-    r"|thanks|actually|last (?:week|month|year)|very much|a lot|as well|i (?:am|like|live|have|work))\b"
+    r"|thanks|actually|"
+    r"not|instead of|rather than|after all|last (?:week|month|year)|very much|a lot|as well|i (?:am|like|live|have|work))\b"
     r"| (?:now|too|instead|btw)(?=$|,)|;| [-–—] |—"
 )
 _COMMA = re.compile(r", (?![A-Z\d])")
@@ -98,26 +102,88 @@ _REFERENCE = re.compile(
 )
 
 
+# What is worth a note: a habit or a belonging, a fact about someone close, or a plan that holds a value.
+_PASSING = any_of(
+    r"""am are was were had did do can could will would should may might must think guess know knew hope mean
+    meant see saw wonder feel felt need want wish like love hate suppose believe agree understand appreciate
+    apologi[sz]e forg[eo]t remember said say told hear heard bet doubt keep get got just never still thank
+    admit reckon miss expect imagine swear find found went took made came lost left ran ate read mind care no
+    have_(?:to|been|had|no|never|not|just|an?_(?:quick_)?(?:question|idea|feeling|problem)|\w+(?:ed|en))
+    ask look try give promise sold \w+(?<!e)ed \w+ought \w+ly"""
+)
+_ADVERBS = r"(?:(?:also|usually|always|often|only|mostly|currently|normally|now|really|actually) )*+"
+_HABIT = re.compile(
+    rf"(?i)(?:i|we) {_ADVERBS}(?:(?!{_PASSING})[a-z]+ (?!(?:it|that|this|you|so|them)\b)\w"
+    r"|(?:was|were) (?:born|raised)|grew up|studied|graduated|majored|went to (?:school|college|uni)"
+    r"|am (?:studying|learning|training|taking|afraid of|scared of|married to)"
+    r"|(?:can|do) not (?:drink|drive|swim|smoke))"
+)
+_OF_MINE = re.compile(
+    r"(?i)(?:my|our) ((?:[\w'-]+ ){1,3}?)(?!was\b|says\b|thinks\b|keeps\b)(?:\w{2,}[^s\W]s|has|is) \w"
+)
+_ORDERS = any_of(
+    """book reserve send ship deliver call ring text email use put set order schedule meet pick remind wake
+    bill charge keep add table let's"""
+)
+_PLAN = re.compile(
+    rf"(?i)(?:i|we|my|our|there (?:will be|are \w+ of us)|it is for|{_ORDERS})\b|[\w ]{{1,30}}: \w"
+    r"|(?:the )?(?:[\w'-]+ ){1,4}(?:is|are|will be|starts|begins|leaves|departs|arrives|lands|expires)\b"
+    r"(?! \w+ing\b)"
+)
+_NO_PLAN = re.compile(
+    r"(?i)(?:it|that|this|there|he|she|they|you) is(?! for)"
+    rf"|(?:i|we) {_ADVERBS}(?:think|wonder|said|meant?|saw|heard|was|never|almost|nearly|\w+ not)\b"
+    r"|.*\b(?:yesterday|today|last (?:night|week|year)|this morning|used to|my old)\b"
+)
+_OTHER_VALUE = re.compile(r"(?<=[a-z] )[A-Z][a-z]|(?i:\b(?:password|passphrase|word|username|login) is\b)")
+
+
 def statements(text: str, *, named: bool = False) -> Pairs:
     """The keys and values that a user's message states, in order. An empty value erases its key.
 
     Once the user is `named`, a bare "I am X" is taken to say something else.
     """
     found: dict[str, tuple[str, str]] = {}
-    for clause in assertions(text):
-        for key, value in _read(clause, named or "name" in found):
-            # "I work at B now. I no longer work at A" must not erase B.
+    for clause in (clause for sentence in own_sentences(text) for clause in stated(spell_out(sentence))):
+        for key, value in read_clause(clause, named=named or "name" in found):
             if value or identity(key) not in found:
                 found[identity(key)] = (key, value)
     return list(found.values())
 
 
-def _read(clause: str, named: bool) -> Pairs:
-    numbers = [(f"{kind.lower()} number", number) for kind, number in _REFERENCE.findall(clause)]
-    for pattern, read in _RULES:
+def read_clause(clause: str, *, named: bool = False) -> Pairs:
+    """The keys and values of one clause that is stated."""
+    return list(_read(clause, named))
+
+
+@lru_cache(maxsize=4096)
+def _read(clause: str, named: bool) -> tuple[tuple[str, str], ...]:
+    found = [(f"{kind.lower()} number", number) for kind, number in _REFERENCE.findall(clause)]
+    for pattern, read in _RULES if _OPENS_A_RULE.match(clause) else ():
         if match := pattern.match(clause):
-            return read(*match.groups("")) + numbers
-    return numbers if named else _bare_name(clause) + numbers
+            found = read(*match.groups("")) + found
+            break
+    else:
+        found = found if named else _bare_name(clause) + found
+    return tuple(found or (as_note(clause) if _is_worth_a_note(clause) else ()))
+
+
+def _is_worth_a_note(clause: str) -> bool:
+    if _HABIT.match(clause) or ((mine := _OF_MINE.match(clause)) and meaning_set(mine[1]) & BEINGS):
+        return not re.search(r"(?i)\b(?:today|tonight|right now|again)\b", clause)
+    if not _PLAN.match(clause) or _NO_PLAN.match(clause):
+        return False
+    return bool(quantities(clause) or _OTHER_VALUE.search(clause))
+
+
+def as_note(clause: str) -> Pairs:
+    """A clause in the user's own words, for what has no key of its own."""
+    about = " ".join(words(clause)[:8])
+    return [(f"note ({about})", clause)] if about and len(clause) <= LONGEST_VALUE else []
+
+
+def is_note(key: str) -> bool:
+    return key.startswith("note (")
 
 
 def _allergy(who: str, denied: str, text: str) -> Pairs:
@@ -154,8 +220,6 @@ def _attribute(key: str, denied: str, text: str) -> Pairs:
         return []
     if not denied:
         return [] if key == "order" and text[:1].isdigit() else entry(key, text)
-    if instead := re.search(r"(?i)(?:[,;] it(?:'s| is)| but) (.+)", text):
-        return entry(key, instead[1])
     return [(key, "")] if "longer" in denied else []
 
 
@@ -167,9 +231,9 @@ _PATTERNS: list[tuple[str, Callable[..., Pairs]]] = [
     ),
     (rf"{_WHO}{_HAS}{_SEVERE}allerg\w+ to (.+)", _allergy),
     (rf"{_WHO}{_HAS}{_SEVERE}(?!no |any )(.{{1,60}}?) allerg(?:y|ies)", _allergy),
-    (rf"{_I}(?:cannot|do not) eat (.+)", lambda text: _add("cannot eat", text)),
+    (rf"{_I}(?:can|do) not eat (.+)", lambda text: _add("cannot eat", text)),
     (r"(?:(?:you can )?call me|i go by|i am called) (\S+(?: \S+)?)$", _name),
-    (rf"{_AM}(\d{{1,3}})(?: years? old|$)", lambda age: [("age", age)]),
+    (rf"(?:{_AM}|{_I}turned )(\d{{1,3}})(?: years? old| now|$|,)", lambda age: [("age", age)]),
     (rf"(?:{_I}live|{_AM}(?:based|living)) (?:in|at) (.+)", lambda text: entry("lives in", text)),
     (
         rf"{_I}(?:have )?(?:just )?moved(?: from .{{1,40}}?| back)? to (.+)",
@@ -187,7 +251,7 @@ _PATTERNS: list[tuple[str, Callable[..., Pairs]]] = [
         lambda text: _erase("likes", text),
     ),
     (rf"{_I}(?:do not (?:really )?(?:like|enjoy)|dislike|hate) (.+)", lambda text: _add("dislikes", text)),
-    (rf"{_I}cannot stand (.+)", lambda text: _add("dislikes", text)),
+    (rf"{_I}can not stand (.+)", lambda text: _add("dislikes", text)),
     (rf"{_I}(?:like|love|enjoy|prefer|adore) (.+)", lambda text: _add("likes", text)),
     (rf"{_NO_LONGER} want ", lambda: [("wants", "")]),
     (rf"{_I}(?:want|would (?:like|love|prefer|rather have)) (.+)", _wish),
@@ -209,4 +273,5 @@ _PATTERNS: list[tuple[str, Callable[..., Pairs]]] = [
     (r"我[很也最]?喜欢(.+)", lambda text: _add("likes", text)),
     (r"我的(\w{1,8}?)(?<!不)[是叫](.+)", entry),
 ]
+_OPENS_A_RULE = re.compile(r"(?i)(?:i|we|my|our|you|call|allergic)\b|[我现住搬]")
 _RULES = [(re.compile(pattern, re.IGNORECASE), read) for pattern, read in _PATTERNS]

@@ -1,6 +1,7 @@
 """Find the dates, times, amounts, codes, places and names in a sentence."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from ctxviz.text.grammar import any_of
@@ -38,6 +39,10 @@ class Value(NamedTuple):
     shape: str
     text: str
     start: int
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
 
 
 def values(sentence: str) -> list[Value]:
@@ -85,6 +90,39 @@ _PERIOD = any_of(
     spring summer autumn winter"""
 )
 _NOT_A_TIME = rf"(?!{WEEKDAY}|{MONTH}|{CLOCK}|\d{{4}})"
+
+_ORDINAL = any_of("first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth")
+_SHORT_DAY = any_of("mon tues? weds? thu(?:rs?)? fri")
+_CODE = r"(?=[a-z-]{0,12}\d)[a-z\d]++(?:[.,:/-][a-z\d]++)*+"
+_QUANTITIES = {
+    "address": _EXACT_SHAPES["address"],
+    "time": rf"{CLOCK}|(?:half|quarter) (?:past |to )?{NUMBER}|{NUMBER} (?:o'clock|[ap]m\b|thirty\b)",
+    "date": rf"{DATE}|\d{{1,2}}月\d{{1,2}}[日号]",
+    "weekday": rf"{WEEKDAY}|{_SHORT_DAY}",
+    "month": rf"{MONTH}|(?-i:\bMay\b)(?! (?:i|we)\b)",
+    "day": rf"\d+(?:st|nd|rd|th)\b|(?<=the ){_ORDINAL}(?=\W*$| floor| of)",
+    "amount": rf"[$£€¥]{_FIGURE}k?|{_FIGURE}(?= ?(?:dollars|euros|pounds|quid|bucks|€))",
+    "number": rf"\+?{_CODE}(?: (?=\d)(?!{CLOCK}){_CODE})*+"
+    rf"|(?!(?<=[a-z]{{2}} )(?<!for )(?<!just )(?<!only )(?<!have )one\b){NUMBER}(?: (?:hundred|thousand))?",
+}
+_QUANTITY = re.compile(
+    r"(?<![a-z\d])(?:" + "|".join(f"(?P<{shape}>{each})" for shape, each in _QUANTITIES.items()) + ")", re.I
+)
+_QUANTITY_WORD = re.compile(rf"{_NUMBER_WORD}|{WEEKDAY}|{MONTH}|{_ORDINAL}|{_SHORT_DAY}|noon|midnight|may")
+
+
+@lru_cache(maxsize=4096)
+def quantities(text: str) -> tuple[Value, ...]:
+    """The numbers, codes, times, days and email addresses in a text, in figures or in words."""
+    if not re.search(r"[\d@]", text) and not any(map(_is_quantity_word, re.findall("[a-z]+", text.lower()))):
+        return ()
+    return tuple(Value(str(each.lastgroup), each[0], each.start()) for each in _QUANTITY.finditer(text))
+
+
+@lru_cache(maxsize=20_000)
+def _is_quantity_word(word: str) -> bool:
+    return bool(_QUANTITY_WORD.fullmatch(word))
+
 
 _PATTERNS = {
     "amount": rf"{NUMBER}|\d|\b(?:no|nothing|free|half|once|twice|twins|have an?)\b",

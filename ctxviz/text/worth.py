@@ -9,8 +9,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ctxviz.text import cues
+from ctxviz.text.replacing import sign_of_change
 from ctxviz.text.sections import split
-from ctxviz.text.statements import identity, statements
+from ctxviz.text.statements import is_note, statements
 from ctxviz.text.words import is_question, stems, terms, word_set, words
 
 LINE_LENGTH = 200  # A sentence of more characters is taken clause by clause.
@@ -57,16 +58,7 @@ _QUALIFIES = re.compile(r"(?i)\b(?:if|unless|when|at|in|on|per|my|every|each)\b"
 
 class Worth(NamedTuple):
     weights: dict[str, float]  # of each term
-    values: frozenset[str]  # its names, numbers and dates
-    topic: frozenset[str]  # its other telling terms
     lasting: float  # extra for a constraint, a preference or a decision
-    keys: frozenset[str]  # the record's keys that it sets or erases
-    corrects: bool
-
-    @property
-    def kinds(self) -> set[float]:
-        """NUMBER if it holds a number or a date, and NAME if it holds a name."""
-        return {self.weights[value] for value in self.values}
 
 
 @lru_cache(maxsize=4096)  # Each roll weighs again the lines that it carries forward. Lines are short.
@@ -82,8 +74,8 @@ def weigh(text: str) -> Worth:
     }
     if is_question(text):  # A question tells less than a statement, apart from what it names.
         weights |= dict.fromkeys(topic, ASKED)
-    keys = frozenset(identity(key) for key, _ in statements(text)) - {"wants"}
-    corrects = bool(cues.SUMMARY_CORRECTS.search(text))
+    keys = {key for key, _ in statements(text) if not is_note(key)} - {"wants"}
+    corrects = bool(sign_of_change(text))
     lasting = 0.0
     if cues.SUMMARY_VITAL.search(text):
         lasting = DECIDED if is_question(text) and not keys else VITAL
@@ -94,7 +86,7 @@ def weigh(text: str) -> Worth:
     elif corrects or cues.SUMMARY_DECIDED.search(text):
         lasting = DECIDED
     telling = {term: weight for term, weight in weights.items() if weight}
-    return Worth(telling, values, topic, lasting, keys, corrects)
+    return Worth(telling, lasting)
 
 
 def quotable(sentence: str) -> list[str]:

@@ -1,0 +1,303 @@
+"""Decide whether a sentence replaces a value in an earlier clause: "it's 5522" after "My locker is 4417".
+
+It goes by structure. The new value must be of the old one's kind, and its phrase must be about the same
+thing: it names the old value, or shares the clause's subject, or comes at once and has no subject of its own.
+The further off the clause and the more else the phrase says, the plainer the sign of a change must be.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from functools import lru_cache
+from typing import NamedTuple
+
+from ctxviz.text import cues
+from ctxviz.text.grammar import FIRST_PERSON, VERB, subject_of
+from ctxviz.text.lexicon import BEINGS, kinds, meaning_set
+from ctxviz.text.names import could_be_name
+from ctxviz.text.values import Value, quantities
+
+# How plainly a message signals a change: not at all, "no", "sorry", "has moved", "I meant".
+NONE, NO, HESITATES, CHANGED, MISTAKEN = range(5)
+NEAR = 8  # turns within which a value alone can still be placed
+
+_SIGNS = ((MISTAKEN, cues.MISTAKEN), (CHANGED, cues.CHANGED), (HESITATES, cues.HESITATES), (NO, cues.NO))
+_WORD = re.compile(r"[^\W\d_][\w'’-]*")
+_LEAST_LIKENESS = 0.6
+_LONGEST_VALUE = 3  # words
+_IDLE = meaning_set(cues.IDLE_WORDS)
+
+
+class Replacement(NamedTuple):
+    index: int  # of the earlier clause
+    old: str
+    new: str
+    text: str  # the clause as it now reads
+    stands_alone: bool  # the sentence names what it is about
+
+
+class Earlier(NamedTuple):
+    text: str
+    turns_ago: int
+
+
+class _Phrase(NamedTuple):
+    """A stretch between commas or the like, and what the rest of its message adds."""
+
+    text: str
+    rest: str
+    sign: int
+
+
+def sign_of_change(text: str) -> int:
+    return next((level for level, cue in _SIGNS if cue.search(text)), NONE)
+
+
+def topic(text: str) -> frozenset[str]:
+    """The words that tell what a text is about, without those that any correction may use."""
+    return meaning_set(text) - _IDLE
+
+
+def replacement(sentence: str, around: str, earlier: Sequence[Earlier]) -> Replacement | None:
+    """`around` is the rest of the sentence's message, and `earlier` has the newest clause first."""
+    whole = f"{sentence} | {around}"
+    sign = sign_of_change(whole)
+    if not (sign or quantities(sentence) or cues.POINTS_BACK.search(sentence)):
+        return None
+    if cues.STANDS.search(whole) or cues.UNREAL.match(sentence):
+        return None
+    parts = [part.strip(" .!") for part in cues.PHRASE_END.split(sentence) if part and part.strip(" .!")]
+    best: tuple[tuple[float, ...], Replacement] | None = None
+    for at, part in enumerate(parts):
+        if cues.REJECTS.search(part) or (part.endswith("?") and not (sign and cues.PROPOSES.match(part))):
+            continue
+        phrase = _Phrase(part.rstrip("?"), " | ".join([*parts[:at], *parts[at + 1 :], around]), sign)
+        for index, clause in enumerate(earlier):
+            for weight, found in _readings(phrase, clause, index):
+                if not best or weight > best[0]:
+                    best = weight, found
+    return best[1] if best else None
+
+
+def _readings(
+    phrase: _Phrase, clause: Earlier, index: int
+) -> Iterator[tuple[tuple[float, ...], Replacement]]:
+    """Each way that the phrase could replace a value of the clause, and how well it fits."""
+    known, whole = meaning_set(clause.text), f"{phrase.text} | {phrase.rest}"
+    if clause.turns_ago > NEAR and not known & meaning_set(whole):
+        return
+    pairs = list(_pairs(phrase.text, clause.text))
+    for old, new in pairs:
+        shared = (topic(_without(clause.text, [old])) & topic(whole)) - meaning_set(new.text)
+        is_named = _mentions(whole, old.text)
+        others = topic(_without(phrase.text, [new for _, new in pairs])) - known
+        if _is_about_another(phrase, clause.text, new, bool(shared) or is_named):
+            continue
+        if not _is_meant(phrase, clause, old, new, shared, others, is_named=is_named):
+            continue
+        # "Friday at 4" changes both the day and the hour.
+        swaps = {old: new}
+        for other_old, other_new in pairs:
+            is_free = all(other_old.end <= each.start or each.end <= other_old.start for each in swaps)
+            if is_free and other_new not in swaps.values() and other_old.shape == other_new.shape != "word":
+                swaps[other_old] = other_new
+        text = clause.text
+        for was, now in sorted(swaps.items(), key=lambda swap: -swap[0].start):
+            text = text[: was.start] + now.text + text[was.end :]
+        beside = len(_neighbours(clause.text, old) & _neighbours(phrase.text, new))
+        weight = (is_named, len(shared), new.shape != "word", -clause.turns_ago, old.shape == new.shape)
+        found = Replacement(index, old.text, new.text, text, bool(shared & topic(phrase.text)))
+        yield (*weight, beside, _likeness(_form(old.text), _form(new.text)), old.start), found
+
+
+def _pairs(phrase: str, clause: str) -> Iterator[tuple[Value, Value]]:
+    """Each value of the clause with each new value of its kind in the phrase."""
+    known = meaning_set(clause)
+    olds, news = quantities(clause), quantities(phrase)
+    for new in news:
+        if not (_mentions(clause, new.text) or cues.NO_VALUE.fullmatch(new.text)):
+            yield from ((part, new) for old in olds if (part := _same_quantity(old, new, clause)))
+    runs = _runs(phrase, known | _IDLE, whole=True)
+    for new in runs:
+        if new.shape == "word" and (news or len(runs) > 1) and not _kinds(new):
+            continue
+        after = meaning_set(phrase[new.end :].lstrip().partition(" ")[0]) & known
+        candidates = [old for old in _runs(clause, after) if _same_sort(old, new, clause, phrase)]
+        alike = [old for old in candidates if _kinds(old) & _kinds(new) or old.shape == new.shape == "name"]
+        for old in alike or (candidates if not olds or after else ()):
+            yield _kind_word(old, new), new
+
+
+def _same_quantity(old: Value, new: Value, clause: str) -> Value | None:
+    """The old value, or that part of it, which the new one can stand for."""
+    if old.shape == new.shape or {old.shape, new.shape} in ({"date", "weekday"}, {"amount", "number"}):
+        return old
+    if old.shape == "date" and new.shape in ("day", "number", "month"):
+        part = re.search(r"[^\W\d]{3,}" if new.shape == "month" else r"\d\d?(?:st|nd|rd|th)?\b", old.text)
+        return Value(old.shape, part[0], old.start + part.start()) if part else None
+    if (old.shape, new.shape) == ("number", "time"):
+        return old if cues.BEFORE_HOUR.search(clause[: old.start]) else None
+    loose = {("time", "number"), ("day", "date"), ("month", "date"), ("day", "number"), ("number", "day")}
+    is_small = not re.search(r"\d{3}", old.text + new.text)
+    return old if (old.shape, new.shape) in loose and is_small else None
+
+
+@lru_cache(maxsize=2048)
+def _runs(text: str, skipped: frozenset[str], *, whole: bool = False) -> tuple[Value, ...]:
+    """The names, and the other unbroken runs of telling words. Unless `whole`, only those after the verb."""
+    blanked = _without(text, quantities(text))
+    verb = None if whole else cues.MAIN_VERB.search(blanked)
+    runs: list[Value] = []
+    for word in _WORD.finditer(blanked, verb.end() if verb else 0):
+        meaning = meaning_set(word[0])
+        if not meaning or meaning <= skipped or (not whole and cues.LINKING.fullmatch(word[0])):
+            continue
+        is_name = word[0][0].isupper() and (word.start() > 0 or not kinds(meaning))
+        shape = "name" if is_name else "word"
+        if runs and runs[-1].shape == shape and text[runs[-1].end : word.start()] == " ":
+            runs[-1] = runs[-1]._replace(text=text[runs[-1].start : word.end()])
+        else:
+            runs.append(Value(shape, word[0], word.start()))
+    return tuple(run for run in runs if len(run.text.split()) <= _LONGEST_VALUE)
+
+
+def _same_sort(old: Value, new: Value, clause: str, phrase: str) -> bool:
+    if _kinds(old) & _kinds(new):
+        return True
+    if not all(map(could_be_name, new.text.split())) or meaning_set(new.text) & BEINGS:
+        return bool(meaning_set(old.text) & BEINGS and meaning_set(new.text) & BEINGS)
+    if cues.NAMING.search(clause[: old.start]):  # "I am in Paris now" renames nobody
+        return not cues.BEFORE_PLACE.search(phrase[: new.start]) or bool(cues.RENAMING.search(phrase))
+    if new.shape == "name":
+        return old.shape == "name" or new.start == 0 or clause[1:].islower()
+    return old.shape == "word" or (phrase.islower() and bool(cues.BEFORE_PLACE.search(clause[: old.start])))
+
+
+def _kind_word(old: Value, new: Value) -> Value:
+    """Of "red car", only the "red" gives way to "blue"."""
+    for word in _WORD.finditer(old.text) if " " not in new.text and old.shape == "word" else ():
+        if kinds(meaning_set(word[0])) & _kinds(new) and not cues.SHADE.match(old.text):
+            return Value(old.shape, word[0], old.start + word.start())
+    return old
+
+
+def _is_about_another(phrase: _Phrase, clause: str, new: Value, is_tied: bool) -> bool:
+    """Whether the phrase has its own person, thing or unit: "my sister's", "the return flight", "2 items"."""
+    known, text = meaning_set(clause), _without(phrase.text, [new])
+    known |= kinds(known)
+    if (topic(text) & BEINGS) - known or (topic(" ".join(cues.OWNED.findall(text))) - known):
+        return True
+    if cues.MY_OWN.search(text) and not meaning_set(cues.MY_OWN.findall(text)[0]) <= known:
+        return not is_tied
+    is_of_another = bool(subject_of(clause) & BEINGS)
+    if cues.THIRD_PERSON.search(text) and not (known & BEINGS or not FIRST_PERSON.search(clause)):
+        return True
+    if cues.SPEAKER.match(text) and (is_of_another or not (is_tied or cues.SPEAKER.match(clause))):
+        return is_of_another or phrase.sign < MISTAKEN
+    unit = cues.UNIT.match(phrase.text, new.end) if new.shape in ("number", "day") else None
+    if unit and topic(unit[0]) - known:
+        return not (cues.HEADS.fullmatch(unit[0].strip()) and cues.HEADS.search(clause))
+    subject = cues.THING.match(text)
+    return bool(subject and topic(subject[1]) - known)
+
+
+def _is_meant(
+    phrase: _Phrase,
+    clause: Earlier,
+    old: Value,
+    new: Value,
+    shared: frozenset[str],
+    others: frozenset[str],
+    *,
+    is_named: bool,
+) -> bool:
+    """`shared` are the words that tie the message to the clause, and `others` what else the phrase says."""
+    sign, whole = phrase.sign, f"{phrase.text} | {phrase.rest}"
+    is_quantity = new.shape not in ("name", "word")
+    is_alike = is_quantity or bool(_kinds(old) & _kinds(new)) or old.shape == new.shape == "name"
+    if cues.BYGONE.search(phrase.text) and not cues.BYGONE.search(clause.text) and sign < MISTAKEN:
+        return False
+    if is_named:
+        rejected = (part for part in whole.split(" | ") if _mentions(part, old.text))
+        is_rejected = any(cues.REJECTS.search(part) or cues.BYGONE.search(part) for part in rejected)
+        return (is_rejected or sign >= CHANGED) and (not others or (is_alike and sign >= CHANGED))
+    if cues.ADDS.search(whole) or cues.UNREAL.search(phrase.text):
+        return False
+    is_slip = _likeness(old.text, new.text) >= _LEAST_LIKENESS
+    is_pointed = bool(cues.POINTS_BACK.search(phrase.text))
+    if "allerg" in clause.text.lower() and not is_quantity:  # A remark must never erase an allergy.
+        is_plain = cues.MEANT.search(whole) or (sign > NO and is_alike and (is_pointed or sign == HESITATES))
+        is_added = cues.SPEAKER.match(phrase.text) and not cues.MEANT.search(whole)
+        return bool(is_plain) and not (others or is_added) and (clause.turns_ago <= 1 or bool(shared))
+    if new.shape == "number" and not _same_size(old.text, new.text) and (sign < CHANGED or others):
+        return False
+    if shared:
+        if not is_alike and cues.IS_OR_HAS.search(phrase.text[: new.start]) and sign < CHANGED:
+            return is_slip or (sign > NO and not others and is_pointed)
+        if others:
+            return is_alike and sign >= CHANGED
+        is_restated = is_pointed or cues.THING.match(phrase.text)
+        is_topic = shared & topic(phrase.text) or sign or not topic(phrase.rest) - meaning_set(clause.text)
+        return bool(is_topic and (sign > NO or (is_alike and is_restated)))
+    if clause.turns_ago > 1:
+        is_distinct = new.shape != "number" or (_form(old.text) == _form(new.text) and len(new.text) > 2)
+        if is_quantity and is_distinct and sign >= CHANGED and clause.turns_ago <= NEAR:
+            is_unclaimed = sign == MISTAKEN or not topic(phrase.rest)
+            return is_unclaimed and (not others or (sign == MISTAKEN and clause.turns_ago == 2))
+        return False
+    if sign < MISTAKEN and cues.BRINGS_UP.search(phrase.rest) and topic(phrase.rest):
+        return False
+    if others:
+        return is_alike and (sign == MISTAKEN or (sign == CHANGED and bool(cues.REPLACES.search(whole))))
+    if sign >= CHANGED:
+        return is_alike or sign == MISTAKEN or is_pointed or _opens_alike(clause.text, old, phrase.text, new)
+    if is_quantity:
+        return bool(sign or is_slip or is_pointed or phrase.rest.strip(" |"))
+    if sign == HESITATES:
+        is_doubled = len(cues.HESITATES.findall(whole)) + bool(cues.NO.search(whole)) > 1
+        is_framed = is_pointed or _opens_alike(clause.text, old, phrase.text, new)
+        return is_alike or is_slip or is_framed or (is_doubled and " " not in new.text)
+    # A plain "no" often answers a question, and few people get their own name all wrong.
+    is_own_name = cues.OWN_NAME.match(clause.text)
+    is_explained = sign == NO or bool(phrase.rest.strip(" |"))
+    return is_explained and (is_slip or (is_alike and (is_pointed or sign == NO) and not is_own_name))
+
+
+def _without(text: str, values: Sequence[Value]) -> str:
+    for value in values:
+        text = text[: value.start] + "#" * len(value.text) + text[value.end :]
+    return text
+
+
+def _mentions(text: str, value: str) -> bool:
+    text, value = text.lower(), value.lower()
+    return value in text and bool(re.search(rf"(?<![a-z\d]){re.escape(value)}(?![a-z\d]|[:.]\d)", text))
+
+
+def _neighbours(text: str, value: Value) -> set[str]:
+    before, after = text[: value.start].lower().split()[-1:], text[value.end :].lower().split()[:1]
+    return {*(f"{word} _" for word in before), *(f"_ {word}" for word in after)}
+
+
+def _opens_alike(clause: str, old: Value, phrase: str, new: Value) -> bool:
+    """Whether both follow the same small word, as in "a nurse" and "a midwife"."""
+    before = (clause[: old.start], phrase[: new.start])
+    first, second = (re.sub("^an$", "a", "".join(text.lower().split()[-1:])) for text in before)
+    return first == second and not re.fullmatch(VERB, first)
+
+
+def _kinds(value: Value) -> frozenset[str]:
+    return kinds(meaning_set(value.text))
+
+
+def _form(text: str) -> str:
+    return re.sub(r"[^\W\d]", "a", re.sub(r"\d", "0", text))
+
+
+def _same_size(old: str, new: str) -> bool:
+    first, second = (len(re.findall(r"\d", text)) or 1 for text in (old, new))
+    return abs(first - second) <= 1
+
+
+def _likeness(old: str, new: str) -> float:
+    return SequenceMatcher(None, old.casefold(), new.casefold()).ratio()
