@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 
 from ctxviz.chat import Message
@@ -12,7 +12,11 @@ from ctxviz.memory.quoting import Line, Ranking, lines_of
 from ctxviz.text.grammar import with_full_stop
 from ctxviz.text.sections import split
 from ctxviz.text.words import sentences
-from ctxviz.text.worth import LINE_LENGTH, quotable
+from ctxviz.text.worth import LINE_LENGTH, quotable, weigh
+
+# A summary of more characters is ranked again only once it has grown by a share of its size, and then leaves
+# that share free. Ranking it at every roll would make a replay quadratic.
+LARGE, SLACK = 4000, 1 / 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,14 +25,28 @@ class Summary:
     text: str = ""
     tokens: int = 0
     author: str = ""  # "person" or a model's name; empty for the offline summary
+    ranked: int = field(default=0, compare=False)  # its characters when it was last ranked
 
 
 def roll(
     previous: Summary | None, crossed: Sequence[tuple[int, Message]], budget: int, cost: NoteCost
 ) -> Summary:
     """The offline summary of the last one and of all that crossed the cut since."""
-    lines = [*(previous.lines if previous else ()), *lines_of(crossed)]
-    return _fit(Ranking(lines).choose, budget, cost)
+    new = list(lines_of(crossed))
+    if previous and previous.ranked > LARGE:
+        if added := _appended(previous, new, budget, cost):
+            return added
+        budget -= int(budget * SLACK)
+    return _fit(Ranking([*(previous.lines if previous else ()), *new]).choose, budget, cost)
+
+
+def _appended(summary: Summary, new: list[Line], budget: int, cost: NoteCost) -> Summary | None:
+    """The summary with all the new lines that say anything, if they fit and it is not due to be ranked."""
+    lines = [line for line in new if weigh(line.text).weights]
+    text = f"{summary.text}\n{_write(lines)}" if lines else summary.text
+    if len(text) > summary.ranked * (1 + SLACK) or (tokens := cost(text)) > budget:
+        return None
+    return Summary((*summary.lines, *lines), text, tokens, "", summary.ranked)
 
 
 def shrink(summary: Summary, budget: int, cost: NoteCost) -> Summary:
@@ -96,7 +114,7 @@ def left_out(summary: Summary, index: int, message: Message) -> list[str]:
 
 def _fit(choose: Callable[[int], list[Line]], budget: int, cost: NoteCost, author: str = "") -> Summary:
     lines, text, tokens = pack(choose, _write, SUMMARY_HEADING, budget, cost)
-    return Summary(tuple(lines), text, tokens, author)
+    return Summary(tuple(lines), text, tokens, author, len(text))
 
 
 def _write(lines: list[Line]) -> str:

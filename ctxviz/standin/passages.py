@@ -26,8 +26,9 @@ OLDER = 500  # how many more are read, of those most like the questions
 _LONGEST_CACHED = 8000  # characters
 
 # Search results are sent late but were said early, and the later statement wins.
+SEARCH_RESULTS = "the search results"
 _NOTES = {
-    RETRIEVED_HEADING: "the search results",
+    RETRIEVED_HEADING: SEARCH_RESULTS,
     SUMMARY_HEADING: "the summary",
     RECORD_HEADING: "the record",
 }

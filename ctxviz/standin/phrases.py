@@ -14,6 +14,10 @@ NOT_FOUND = _UNSEEN + "that in what I was sent, and I know nothing else. Try oth
 NOT_CLEAR = _UNSEEN + "what you are referring to in what I was sent. Could you tell me what you mean?"
 NOT_THE_REST = _UNSEEN + "the rest in what I was sent. Tell me, and ask again."
 NOTHING_ELSE = _UNSEEN + "another choice in what I was sent. Try asking for something else."
+NEEDS_A_MODEL = (
+    _UNSEEN + "your words in what the search fetched, and I only match words. It was sent, and may hold the "
+    "answer: it takes a real model to tell."
+)
 
 CLOSEST = "The closest I see is this: "
 FOUND_IN = "I found that in "

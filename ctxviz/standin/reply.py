@@ -9,7 +9,7 @@ from ctxviz.chat import Message, excerpt
 from ctxviz.standin import phrases
 from ctxviz.standin.claims import Claim, claims
 from ctxviz.standin.evidence import Recalled, look_up, objection, recall
-from ctxviz.standin.passages import DOCUMENT_LENGTH, SENTENCE_LENGTH, Passage, passages, skim
+from ctxviz.standin.passages import DOCUMENT_LENGTH, SEARCH_RESULTS, SENTENCE_LENGTH, Passage, passages, skim
 from ctxviz.text.grammar import FIRST_PERSON, any_of, as_sentence, spell_out, split_question, turn_round
 from ctxviz.text.lexicon import meaning_set
 from ctxviz.text.own_words import without_markers
@@ -97,7 +97,20 @@ def _answer(question: Question, read: list[Passage], known: list[Claim], stated:
         return _offer(question, found, known)
     if recalled and (not question.of_rules or recalled.sure):
         return _from_claims(recalled)
-    return Answer(phrases.NOT_TOLD if question.personal else phrases.NOT_FOUND, "unknown")
+    return _from_search(question, read, known) or Answer(
+        phrases.NOT_TOLD if question.personal else phrases.NOT_FOUND, "unknown"
+    )
+
+
+def _from_search(question: Question, read: list[Passage], known: list[Claim]) -> Answer | None:
+    """A search by meaning fetches what shares no word with the question. An allergy bears on any advice."""
+    fetched = [passage for passage in read if passage.place == SEARCH_RESULTS]
+    limits = [claim for claim in known if claim.passage.place == SEARCH_RESULTS and "allergy" in claim.traits]
+    if question.wants_advice and limits:
+        return _from_claims(Recalled(limits[-1:], sure=False))
+    if any(meaning_set(passage.text).isdisjoint(question.words) for passage in fetched):
+        return Answer(phrases.NEEDS_A_MODEL, "unknown", fetched[0].source)
+    return None
 
 
 def _refer_back(statement: str, known: list[Claim]) -> Answer:

@@ -88,8 +88,9 @@ class Reader:
         for at, (typed, part) in enumerate(parts):
             later = [each for _, each in parts[at + 1 :]] if is_short else []
             around = " | ".join(filter(None, [lead, *later]))
+            entered = len(heard.entries)
             self._hear(Told(part, typed, position, self._turn), around, heard)
-            lead = f"{lead} | {part}"[-_LONGEST:] if is_short and not heard.changes else ""
+            lead = f"{lead} | {part}"[-_LONGEST:] if is_short and len(heard.entries) == entered else ""
         if is_short and not heard.changes:
             self._stay_on_topic(text, heard)
         return heard
@@ -102,7 +103,9 @@ class Reader:
         elif not heard.told:
             asked = meaning_set(text)
             for told in self._recent:
-                if told.holds and (asked & meaning_set(told.text) if is_question(text) else about & topic(told.text)):
+                if told.holds and (
+                    asked & meaning_set(told.text) if is_question(text) else about & topic(told.text)
+                ):
                     told.turn = self._turn
 
     def _hear(self, said: Told, around: str, heard: Heard) -> None:
@@ -229,12 +232,17 @@ class Corrections:
                 )
         self._read = max(self._read, len(messages))
 
+    def group(self, position: int, end: int) -> list[int]:
+        """A statement and its corrections before `end`, given any one of them. Oldest first."""
+        group = {position}
+        for each in (*reversed(self.found), *self.found):
+            if each.new_at < end and group & {each.old_at, each.new_at}:
+                group |= {each.old_at, each.new_at}
+        return sorted(group)
+
 
 def belongs_with(messages: Sequence[Message], position: int) -> list[int]:
     """The positions of a statement and of its corrections, given any one of them. Oldest first."""
-    corrections, group = Corrections(), {position}
+    corrections = Corrections()
     corrections.read(messages)
-    for each in (*reversed(corrections.found), *corrections.found):
-        if group & {each.old_at, each.new_at}:
-            group |= {each.old_at, each.new_at}
-    return sorted(group)
+    return corrections.group(position, len(messages))

@@ -18,7 +18,7 @@ MEANT = _any(
     r"\w\*(?!\S)|(?<![^ ])\*\w[^*]*$|\W i mean\b|不对|更正",
 )
 MISTAKEN = _any(
-    r"(?:make|change)_(?:that|it)(?!_(?:to_the|on_time|home)) second_thoughts? my_mind change_of_plans?",
+    r"(?:make|change)_(?:that|it)(?!_(?:to_the|on_time|home)) second_thoughts? my_mind silly_me change_of_plans?",
     MEANT.pattern,
     "改[成到为]",
 )
@@ -27,7 +27,7 @@ CHANGED = _any(
     r"""now new mov(?:e|ed|ing) updated? reschedul\w+ postponed? pushed push bump\w* shift(?:ed)? raised?
     (?:brought|bring|put)_(?:\w+_){0,2}(?:forward|back) re(?:named|booked|assigned|placed?|set|vised|duced)
     (?:in|de)creased? upped (?:gone|went|is|are)_(?:up|down) (?:dropped|cut|stretch|extended)_(?:\w+_){0,3}to
-    lowered no_longer any_?more these_days should_be""",
+    lowered no_longer any_?more these_days should_be let's_(?:say|do|go|make)""",
     REPLACES.pattern,
     "其实|搬",
 )
@@ -55,7 +55,8 @@ IDLE_WORDS = """actually sorry apologies wait oops whoops oop ugh argh er erm um
     think guess believe suppose see look check read let us want need like prefer use take try set work suit
     number name call spell date day time one code total earlier ago already still even anyway though turns
     exactly apparently obviously course problem good great fine cool sure enough nothing thing way longer
-    anymore kidding joking true plan second thought autocorrect ignore forget come definitely pardon error"""
+    anymore kidding joking true plan second thought autocorrect ignore forget come definitely pardon error
+    stretch extend drop cut upped"""
 EMPHASIS = "longer anymore really actually fact"
 
 # The shape of a correction.
@@ -67,7 +68,9 @@ PHRASE_END = re.compile(
     r"|(?<!year)(?<!time)(?<!wish)(?<!if) (?=(?:it|that) (?:is|was|should)\b|make (?:it|that)\b|i meant?\b"
     r"|(?:moved|changed|pushed|switched|rescheduled|bumped|gave|put) (?:it|me|us|the|my|our)\b)"
 )
-REJECTS = _any("not never instead_of rather_than no_longer no_good wrong forget ignore scrap cancel sold left")
+REJECTS = _any(
+    "not never instead_of rather_than no_longer no_good wrong forget ignore scrap cancel sold left"
+)
 STANDS = _any(
     r"""still(?!_not) stays? remains? unchanged as_planned as_before same_as no_change was_right said_no
     not_(?:been_)?(?:chang|mov)\w+ (?:keep|leave|keeping|leaving)_(?:it|that|the) stick(?:ing)?_(?:with|to)
@@ -97,9 +100,8 @@ OWNED = re.compile(r"(?i)\b(\w+)'s\b")
 MY_OWN = re.compile(r"(?i)\bmy (name|number|code|date)\b")
 THIRD_PERSON = _any("he she his her hers him their theirs yours")
 SPEAKER = re.compile(r"(?i)(?:\w+ )?(?:i|we) (?!mean|said|think|should|typed|wrote)|mine\b")
-THING = re.compile(
-    rf"(?i)(?:\w+ ){{0,2}}?(?:the|my|our|your) ((?:[\w'-]+ ){{1,4}}?)(?:{VERB}|{AUXILIARY}|\w+(?:ed|s) )"
-)
+THING = re.compile(rf"(?i)\b(?:the|my|our|your) ((?:[\w'-]+ ){{1,4}}?)(?:{VERB}|{AUXILIARY}|\w+(?:ed|s) )")
+BARE_THING = re.compile(r"(?i)((?:[a-z]+ ){1,2})(?:is|are|starts|ends|opens|closes|costs|moved|changed) ")
 UNIT = re.compile(r" [a-z]+")
 HEADS = _any("people persons guests adults of_us table party seats")
 IS_OR_HAS = _any("is are am has have")
@@ -117,14 +119,6 @@ STANDIN_DENIAL = re.compile(
 )
 
 # Rules, needs and decisions.
-SUMMARY_VITAL = re.compile(
-    r"(?i)allerg|intoleran|anaphyla|diabet|c(?:o?)eliac|pregnan|epilep|asthma|wheelchair|medication"
-    r"|(?:^|[,:;] |\b(?:please|and|but|you|we) )(?:never(?! mind)|always|avoid|(?:do not|don['’]?t)"
-    r"(?! (?:worry|know|think|need|have|want|care|mind)))\b(?=.*\w)"
-    r"|\b(?:must|mustn['’]t|should(?: not| never|n['’]t)|(?:can['’]?t|cannot) (?:eat|drink|have)|forbidden"
-    r"|not allowed|under no|make sure|remember (?:that|to|my)|important:|rule(?::| is))"
-    r"|过敏|過敏|不要|不能|必须|禁止|千万|务必|记住|アレルギー"
-)
 SUMMARY_PERSONAL = re.compile(
     r"(?i)\b(?:i|we) (?:\w+ )?(?:prefer|can['’]?t stand)\b|\b(?:deadline|budget|password|decided|agreed)\b"
     r"|预算|截止|决定|密码"
@@ -166,7 +160,9 @@ ENDED = re.compile(
     r"|cancell?ed|divorced|broke up)\b",
     re.I,
 )
-ADDS = _any(r"also too(?!_[a-z]) as_well another plus (?:the|my|our|a)_(?:other|second|spare|backup)")
+ADDS = _any(
+    r"also too(?!_[a-z]) as_well another plus here outside (?:the|my|our|a)_(?:other|second|spare|backup)"
+)
 
 # How a tool's work turned out.
 OUTCOME = re.compile(

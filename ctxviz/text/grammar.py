@@ -30,10 +30,14 @@ _SPELLED_OUT = [
         (r"\bcan(?:'?t|not)\b", "can not"),
         (r"\bwon'?t\b", "will not"),
         (r"\b(do|does|did|is|are|was|were|have|has|had|would|could|should)n'?t\b", r"\1 not"),
+        (r"\b(can|do|should|must) not (i|we)\b", r"\1 \2 not"),
         (r"\bi'?m\b", "I am"),
         (r"\b(?:i'?ve|i have) got\b|\bive\b", "I have"),
         (r"\b(what|where|who|when|how|that|there|he|she)'?s\b", r"\1 is"),
-        (r"\b(it|name)'s\b|(?:^|(?<=[,.!] )|(?<=ly |no |ad |ry |it |ps |ut |vm ))(it)s\b(?! name)", r"\1\2 is"),
+        (
+            r"\b(it|name)'s\b|(?:^|(?<=[,.!] )|(?<=ly |no |ad |ry |it |ps |ut |vm ))(it)s\b(?! name)",
+            r"\1\2 is",
+        ),
         (r"(?<!let)'s(?= (?:called|named|an?|in|on|at|from|not|now|actually|\d+)\b)", " is"),
         (r"\b(?:last|family) name\b", "surname"),
         (r"remember (?:the|this) (number|word|code|password|date):? (?=\S+$)", r"the \1 is "),
@@ -46,10 +50,11 @@ _SPELLED_OUT = [
 _OPENER = re.compile(
     "(?:"
     + any_of(
-        """hi_there hello_there hi hello hey good_(?:morning|afternoon|evening) ok okay so well oh um hmm and
-        but also anyway yes yeah thanks thank_you please now(?!_it) btw by_the_way fyi just_so_you_know great cool
-        keep_in_mind(?:_that)? you_should_know(?:_that)? i_(?:should|forgot_to)_(?:mention|say|add)(?:_that)?
-        quick_question for_the_record (?:remember|note)(?:_that|(?=_my|_i_|:|,)) do_not_forget(?:_that)?"""
+        """hi_there hello_there hi hello hey good_(?:morning|afternoon|evening) ok okay so well oh um hmm
+        and but also anyway yes yeah thanks thank_you please now(?!_it) btw by_the_way fyi just_so_you_know
+        great cool keep_in_mind(?:_that)? you_should_know(?:_that)?
+        i_(?:should|forgot_to)_(?:mention|say|add)(?:_that)? quick_question for_the_record
+        (?:remember|note)(?:_that|(?=_my|_i_|:|,)) do_not_forget(?:_that)?"""
     )
     + r"[\s,:!.-]*+)++",
     re.I,
@@ -81,7 +86,7 @@ _CONDITION = re.compile(r"(?:before|unless|until|if) (?:i|we|you|it|my)\b", re.I
 _SUPPOSING = re.compile(
     any_of(
         """if_(?:i|my|we) suppose supposing imagine pretend assume assuming hypothetically i_wish for_example
-        let's_(?:say|pretend) in_(?:my|the|this)_(?:story|novel|game|dream)"""
+        let's_(?:say(?=_(?:i|we|my|that)\\b)|pretend) in_(?:my|the|this)_(?:story|novel|game|dream)"""
     )
     + r"|如果|假如|假设|要是|(?:\w+ ){1,3}(?:said|says|thinks|claims|wrote), ",
     re.I,

@@ -79,7 +79,8 @@ def holds(text: str, detail: str, *, said: str = "", name: str = "", may_deny: b
     if not wanted.words:
         return "yes" if wanted.matcher.quoted_in(text) else "no"
     best: Holding = "no"
-    for sentence in sentences(text):
+    whole = fold(text)
+    for sentence in sentences(text) if any(hint in whole for hint in wanted.hints) else ():
         folded = fold(sentence)
         if any(hint in folded for hint in wanted.hints):
             best = max(best, _in_sentence(sentence, wanted, name, may_deny), key=_ORDER.index)
@@ -88,7 +89,7 @@ def holds(text: str, detail: str, *, said: str = "", name: str = "", may_deny: b
     if wanted.entries and all(entry.quoted_in(text) for entry in wanted.entries):
         return "yes"
     # A detail of several sentences is in none of them.
-    return "yes" if len(sentences(detail)) > 1 and wanted.matcher.quoted_in(text) else best
+    return "yes" if wanted.matcher.quoted_in(text) and len(sentences(detail)) > 1 else best
 
 
 class _Wanted(NamedTuple):
@@ -103,8 +104,9 @@ class _Wanted(NamedTuple):
 def _wanted(detail: str, said: str) -> _Wanted:
     matcher, own = Matcher(detail), _words(spell_out(detail))
     words = tuple(word for word in own if word not in _LABELS) or own
-    hints = {word[:3] for word in (*words, *key_words(fold(detail)))}
-    hints |= {word[-3:] for word in words if word[0].isdigit()} | kinds(meaning_set(detail))
+    last = {*words[-1:], *key_words(fold(detail))[-1:]}
+    hints = {word.split(",")[-1][-3:] if word[0].isdigit() else word[:3] for word in last}
+    hints |= kinds(meaning_set(detail)) if _ALLERGY in words else set()
     source = [each for each in sentences(said) if matcher.quoted_in(each)] or [said]
     # A lone word or value, such as "Leeds", says nothing of anyone.
     people = meaning_set(" ".join([detail, *source])) & BEINGS if len(words) > 1 else None

@@ -40,7 +40,9 @@ _STATES = word_set(
     messy tidy picky fussy clumsy naive ignorant unaware unclear unfit weak thin strict local foreign remote
     idle alert neutral normal average fresh raw warm wet dry dirty clean"""
 )
-_ADJECTIVE = re.compile(r"\w{2,}(?:ful|ous|less|[ai]ble|ously|ally|stic|atic|phobic|[st]ive)|[\w-]{3,}(?:ing|teen|(?<!e)ed)")
+_ADJECTIVE = re.compile(
+    r"\w{2,}(?:ful|ous|less|[ai]ble|ously|ally|stic|atic|phobic|[st]ive)|[\w-]{3,}(?:ing|teen|(?<!e)ed)"
+)
 _ENDS_LIKE_ONE = word_set(
     """ahmed alfred hamed jared javed khaled manfred mildred mohamed mohammed muhammed wilfred winifred
     blessing channing irving sterling"""

@@ -184,7 +184,9 @@ _ANSWERED_BY = [
 def as_reply(reply: str, question: str, *, unanswered: bool) -> str:
     """The full statement meant by "It is Ana" after "What is my name?", or by "Ana" if that got no answer."""
     asked = spell_out(question).rstrip("?!. ")
-    opening = next((found.expand(told) for form, told in _ANSWERED_BY if (found := form.fullmatch(asked))), "")
+    opening = next(
+        (found.expand(told) for form, told in _ANSWERED_BY if (found := form.fullmatch(asked))), ""
+    )
     said = re.fullmatch(r"(?i)(it is (?:called )?)?([^\s,?]+(?: [^\s,?]+){0,3})", reply.rstrip(".!"))
     if not (opening and said and topic(said[2])) or re.search(rf"(?i){VERB}|\b(?:i|my|that)\b|ing$", said[2]):
         return ""

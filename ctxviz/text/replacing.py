@@ -62,11 +62,12 @@ def replacement(sentence: str, around: str, earlier: Sequence[Earlier]) -> Repla
     """`around` is the rest of the sentence's message, and `earlier` has the newest clause first."""
     whole = f"{sentence} | {around}"
     sign = sign_of_change(whole)
-    if not (sign or quantities(sentence) or cues.POINTS_BACK.search(sentence)):
+    parts = [part.strip(" .!") for part in cues.PHRASE_END.split(sentence) if part and part.strip(" .!")]
+    is_terse = any(part.count(" ") < _LONGEST_VALUE for part in parts)
+    if not (sign or is_terse or quantities(sentence) or cues.POINTS_BACK.search(sentence)):
         return None
     if cues.STANDS.search(whole) or cues.UNREAL.match(sentence):
         return None
-    parts = [part.strip(" .!") for part in cues.PHRASE_END.split(sentence) if part and part.strip(" .!")]
     best: tuple[tuple[float, ...], Replacement] | None = None
     for at, part in enumerate(parts):
         if cues.REJECTS.search(part) or (part.endswith("?") and not (sign and cues.PROPOSES.match(part))):
@@ -105,7 +106,14 @@ def _readings(
         for was, now in sorted(swaps.items(), key=lambda swap: -swap[0].start):
             text = text[: was.start] + now.text + text[was.end :]
         beside = len(_neighbours(clause.text, old) & _neighbours(phrase.text, new))
-        weight = (is_named, len(shared), new.shape != "word", -clause.turns_ago, old.shape == new.shape)
+        weight = (
+            is_named,
+            len(shared),
+            -len(others),
+            new.shape != "word",
+            -clause.turns_ago,
+            old.shape == new.shape,
+        )
         found = Replacement(index, old.text, new.text, text, bool(shared & topic(phrase.text)))
         yield (*weight, beside, _likeness(_form(old.text), _form(new.text)), old.start), found
 
@@ -148,7 +156,7 @@ def _runs(text: str, skipped: frozenset[str], *, whole: bool = False) -> tuple[V
     blanked = _without(text, quantities(text))
     verb = None if whole else cues.MAIN_VERB.search(blanked)
     runs: list[Value] = []
-    for word in _WORD.finditer(blanked, verb.end() if verb else 0):
+    for word in _WORD.finditer(blanked, verb.end() if verb else 0 if whole else len(text.partition(" ")[0])):
         meaning = meaning_set(word[0])
         if not meaning or meaning <= skipped or (not whole and cues.LINKING.fullmatch(word[0])):
             continue
@@ -162,14 +170,16 @@ def _runs(text: str, skipped: frozenset[str], *, whole: bool = False) -> tuple[V
 
 
 def _same_sort(old: Value, new: Value, clause: str, phrase: str) -> bool:
+    if meaning_set(new.text) & BEINGS and new.shape == "word":
+        return bool(meaning_set(old.text) & BEINGS and cues.MEANT.search(phrase))
     if _kinds(old) & _kinds(new):
         return True
-    if not all(map(could_be_name, new.text.split())) or meaning_set(new.text) & BEINGS:
-        return bool(meaning_set(old.text) & BEINGS and meaning_set(new.text) & BEINGS)
+    if not all(map(could_be_name, new.text.split())):
+        return False
     if cues.NAMING.search(clause[: old.start]):  # "I am in Paris now" renames nobody
         return not cues.BEFORE_PLACE.search(phrase[: new.start]) or bool(cues.RENAMING.search(phrase))
     if new.shape == "name":
-        return old.shape == "name" or new.start == 0 or clause[1:].islower()
+        return old.shape == "name" or new.start == 0 or clause.removeprefix("I ").islower()
     return old.shape == "word" or (phrase.islower() and bool(cues.BEFORE_PLACE.search(clause[: old.start])))
 
 
@@ -193,11 +203,14 @@ def _is_about_another(phrase: _Phrase, clause: str, new: Value, is_tied: bool) -
     if cues.THIRD_PERSON.search(text) and not (known & BEINGS or not FIRST_PERSON.search(clause)):
         return True
     if cues.SPEAKER.match(text) and (is_of_another or not (is_tied or cues.SPEAKER.match(clause))):
-        return is_of_another or phrase.sign < MISTAKEN
+        is_headcount = cues.HEADS.search(clause) and re.search(r"(?i)\bwe\b", text)
+        least = MISTAKEN if cues.IS_OR_HAS.search(text) else CHANGED
+        if is_of_another or (phrase.sign < least and not is_headcount):
+            return True
     unit = cues.UNIT.match(phrase.text, new.end) if new.shape in ("number", "day") else None
-    if unit and topic(unit[0]) - known:
+    if unit and (topic(unit[0]) - known or unit[0] == " more"):
         return not (cues.HEADS.fullmatch(unit[0].strip()) and cues.HEADS.search(clause))
-    subject = cues.THING.match(text)
+    subject = cues.THING.search(text) or cues.BARE_THING.match(text)
     return bool(subject and topic(subject[1]) - known)
 
 
@@ -215,6 +228,9 @@ def _is_meant(
     sign, whole = phrase.sign, f"{phrase.text} | {phrase.rest}"
     is_quantity = new.shape not in ("name", "word")
     is_alike = is_quantity or bool(_kinds(old) & _kinds(new)) or old.shape == new.shape == "name"
+    if phrase.text.islower() and clause.text[1:].islower() and " " not in new.text:  # names without capitals
+        before = clause.text[: old.start]
+        is_alike = is_alike or bool(cues.NAMING.search(before) or cues.BEFORE_PLACE.search(before))
     if cues.BYGONE.search(phrase.text) and not cues.BYGONE.search(clause.text) and sign < MISTAKEN:
         return False
     if is_named:
@@ -229,14 +245,19 @@ def _is_meant(
         is_plain = cues.MEANT.search(whole) or (sign > NO and is_alike and (is_pointed or sign == HESITATES))
         is_added = cues.SPEAKER.match(phrase.text) and not cues.MEANT.search(whole)
         return bool(is_plain) and not (others or is_added) and (clause.turns_ago <= 1 or bool(shared))
-    if new.shape == "number" and not _same_size(old.text, new.text) and (sign < CHANGED or others):
+    if (
+        "number" in (old.shape, new.shape)
+        and not _same_size(old.text, new.text)
+        and (sign < CHANGED or others)
+    ):
         return False
     if shared:
         if not is_alike and cues.IS_OR_HAS.search(phrase.text[: new.start]) and sign < CHANGED:
             return is_slip or (sign > NO and not others and is_pointed)
         if others:
             return is_alike and sign >= CHANGED
-        is_restated = is_pointed or cues.THING.match(phrase.text)
+        is_fragment = clause.turns_ago <= 1 and phrase.rest.strip(" |") and not re.search(VERB, phrase.text)
+        is_restated = is_pointed or is_fragment or cues.THING.match(phrase.text)
         is_topic = shared & topic(phrase.text) or sign or not topic(phrase.rest) - meaning_set(clause.text)
         return bool(is_topic and (sign > NO or (is_alike and is_restated)))
     if clause.turns_ago > 1:
@@ -246,6 +267,8 @@ def _is_meant(
             return is_unclaimed and (not others or (sign == MISTAKEN and clause.turns_ago == 2))
         return False
     if sign < MISTAKEN and cues.BRINGS_UP.search(phrase.rest) and topic(phrase.rest):
+        return False
+    if not sign and cues.SPEAKER.match(phrase.text):
         return False
     if others:
         return is_alike and (sign == MISTAKEN or (sign == CHANGED and bool(cues.REPLACES.search(whole))))

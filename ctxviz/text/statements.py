@@ -23,7 +23,8 @@ _LISTED_KEY = re.compile(r"(?i)(likes|dislikes|is|note|cannot eat|(?:[\w ]{1,40}
 _VALUE_END = re.compile(
     r"(?i) (?:but|because|since|so|which|though|although|especially|by the way|these days|any ?more|please"
     r"|thanks|actually|"
-    r"not|instead of|rather than|after all|last (?:week|month|year)|very much|a lot|as well|i (?:am|like|live|have|work))\b"
+    r"not|instead of|rather than|after all|last (?:week|month|year)|very much|a lot|"
+    r"as well|i (?:am|like|live|have|work))\b"
     r"| (?:now|too|instead|btw)(?=$|,)|;| [-–—] |—"
 )
 _COMMA = re.compile(r", (?![A-Z\d])")
@@ -122,7 +123,7 @@ _OF_MINE = re.compile(
     r"(?i)(?:my|our) ((?:[\w'-]+ ){1,3}?)(?!was\b|says\b|thinks\b|keeps\b)(?:\w{2,}[^s\W]s|has|is) \w"
 )
 _ORDERS = any_of(
-    """book reserve send ship deliver call ring text email use put set order schedule meet pick remind wake
+    """book reserve send ship deliver call ring text email use put set schedule meet pick remind wake
     bill charge keep add table let's"""
 )
 _PLAN = re.compile(
@@ -131,7 +132,7 @@ _PLAN = re.compile(
     r"(?! \w+ing\b)"
 )
 _NO_PLAN = re.compile(
-    r"(?i)(?:it|that|this|there|he|she|they|you) is(?! for)"
+    r"(?i)(?:it|that|this|there|he|she|they|you) is(?! for)|i am \S+$"
     rf"|(?:i|we) {_ADVERBS}(?:think|wonder|said|meant?|saw|heard|was|never|almost|nearly|\w+ not)\b"
     r"|.*\b(?:yesterday|today|last (?:night|week|year)|this morning|used to|my old)\b"
 )

@@ -1,6 +1,6 @@
 """Weigh a sentence for a summary: names, numbers, rules and corrections count, and pleasantries do not.
 
-The cues are English and Chinese. The rest suits any language.
+`constraints` knows rules in nine languages, and the other cues are English and Chinese. The rest suits any.
 """
 
 import re
@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ctxviz.text import cues
+from ctxviz.text.constraints import RULE, binding
 from ctxviz.text.replacing import sign_of_change
 from ctxviz.text.sections import split
 from ctxviz.text.statements import is_note, statements
@@ -16,7 +17,7 @@ from ctxviz.text.words import is_question, stems, terms, word_set, words
 
 LINE_LENGTH = 200  # A sentence of more characters is taken clause by clause.
 NUMBER, NAME, PAIR, ORDINARY, ASKED, LIGHT = 4.0, 3.5, 2.0, 1.0, 0.4, 0.0
-VITAL, PERSONAL, CORRECTED, DECIDED = 48.0, 20.0, 8.0, 4.0
+VITAL, PERSONAL, LIMITED, CORRECTED, DECIDED = 48.0, 20.0, 20.0, 8.0, 4.0
 
 _PLEASANT = word_set(
     """ah alright amazing anyway appreciate awesome btw bye cheers cool correct course day evening excellent
@@ -77,10 +78,12 @@ def weigh(text: str) -> Worth:
     keys = {key for key, _ in statements(text) if not is_note(key)} - {"wants"}
     corrects = bool(sign_of_change(text))
     lasting = 0.0
-    if cues.SUMMARY_VITAL.search(text):
+    if (binds := binding(text)) == RULE:
         lasting = DECIDED if is_question(text) and not keys else VITAL
     elif keys or cues.SUMMARY_PERSONAL.search(text):
         lasting = PERSONAL
+    elif binds and not is_question(text):
+        lasting = LIMITED
     elif corrects and values:
         lasting = CORRECTED
     elif corrects or cues.SUMMARY_DECIDED.search(text):

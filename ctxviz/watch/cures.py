@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ctxviz.chat import RecordEntry
 from ctxviz.engine import Replay, Request, Setup
 from ctxviz.policy import PRESETS
+from ctxviz.text.holding import holds
 from ctxviz.text.matching import MAX_DETAIL_CHARACTERS, Matcher
 from ctxviz.text.statements import entry_line
 from ctxviz.text.words import sentences
@@ -44,7 +45,9 @@ def _candidates(replay: Replay, request: Request, status: Status) -> Iterator[tu
     wanted = status.stale.new if status.stale else status.detail
     source = status.stale.new_at if status.stale else _best_source(replay, request, status)
     if source is not None:
-        yield PIN, replace(setup, policy=replace(policy, pins=policy.pins | {source}))
+        group = watch_of(replay).belongs_with(replay.chat, source, request.end)
+        needed = {at for at in group if at <= source}  # "It's Max" means nothing without its statement
+        yield PIN, replace(setup, policy=replace(policy, pins=policy.pins | needed))
 
     # Two allowances share the room as they do in the hybrid.
     hybrid = PRESETS["hybrid"].policy
@@ -76,7 +79,10 @@ def _entries(replay: Replay, source: int, wanted: str) -> tuple[RecordEntry, ...
     message, matcher = replay.chat.messages[source], Matcher(wanted)
     found = (entry for entry in replay.record_changes(source + 1) if entry.source == source)
     lines = [entry_line(entry.key, entry.value) for entry in (*found, *replay.setup.record)]
-    if not replay.setup.policy.record and matcher.recorded_in("\n".join(lines), may_deny=True):
+    if (
+        not replay.setup.policy.record
+        and holds("\n".join(lines), wanted, said=message.text, may_deny=True) == "yes"
+    ):
         return ()
     short = (each for each in sentences(message.text) if len(each) <= MAX_DETAIL_CHARACTERS)
     keys = {entry.key for entry in replay.setup.record}

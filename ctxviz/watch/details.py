@@ -8,7 +8,7 @@ from ctxviz.text import cues
 from ctxviz.text.corrections import Corrections
 from ctxviz.text.matching import MAX_DETAIL_CHARACTERS, Matcher, fold, pieces
 from ctxviz.text.own_words import LONGEST_TYPED, own_words, without_questions
-from ctxviz.text.statements import label, statements
+from ctxviz.text.statements import is_note, label, statements
 from ctxviz.text.values import in_context, values
 from ctxviz.text.words import is_question, sentences, words
 
@@ -82,7 +82,7 @@ def _candidates(text: str) -> Iterator[tuple[int, str, str]]:
                 yield 0, rule, rule
         found = values(sentence)
         for key, value in statements(sentence):
-            if value and len(value.split()) <= 9 and not (value.isdigit() and found):
+            if value and not is_note(key) and len(value.split()) <= 9 and not (value.isdigit() and found):
                 yield (3 if label(key) in ("likes", "dislikes", "wants") else 1), value, value
         for each in found:
             if phrase := in_context(each, sentence):

@@ -8,28 +8,36 @@ from typing import Literal
 from ctxviz.chat import Chat, Message
 from ctxviz.engine import Replay, Request
 from ctxviz.text.corrections import Correction
+from ctxviz.text.holding import Holding, holds
 from ctxviz.text.matching import Matcher
-from ctxviz.text.own_words import without_questions
+from ctxviz.text.own_words import LONGEST_TYPED, without_questions
+from ctxviz.text.statements import statements
 
 Place = Literal["history", "question", "system", "facts", "pinned", "record", "summary", "retrieved"]
 
 _RECORDED_PLACES: dict[str, Place] = {"system": "system", "question": "question"}
+
+_NAMED_WITHIN = 12  # messages
 
 
 class Sightings:
     """The messages that hold a text, from the position `since`. Each is read once, as the chat grows.
 
     Once it has been stated, a message that only asks about it, or only denies it, does not hold it.
+    What a person wrote may hold it in other words.
     """
 
     def __init__(self, text: str, facts: str = "", since: int = 0) -> None:
         self.matcher = Matcher(text)
-        self.in_facts = self.matcher.quoted_in(facts)
+        self.in_facts = self.matcher.quoted_in(facts) or holds(facts, text) == "yes"
+        self.doubtful: list[int] = []  # the messages that may hold it
+        self._said = self._name = ""  # the message that first states it, and the user's name
+        self._named_at = sys.maxsize
         self.positions: list[int] = []
         self._read = since
         self._stated_at = self._denied_at = sys.maxsize  # the first message that does so
         self._held: tuple[object, int, list[int]] = (None, 0, [])
-        self._notes: dict[Place, tuple[object, bool]] = {}
+        self._notes: dict[Place, tuple[object, Holding]] = {}
         self._changes: list[Correction] = []
         self._corrections_read = 0
 
@@ -40,11 +48,21 @@ class Sightings:
 
     def _holds(self, message: Message, position: int) -> bool:
         text = _text(message)
-        if not self.matcher.quoted_in(text):
+        if not self._name and position < _NAMED_WITHIN and message.role == "user":
+            self._name, self._named_at = dict(statements(text)).get("name", ""), position
+        is_stated, is_quoted = self._stated_at < position, self.matcher.quoted_in(text)
+        is_written = message.is_instruction or (message.role == "user" and len(text) <= LONGEST_TYPED)
+        if is_written and (is_stated or not is_quoted):
+            judged = self.judge(text, position)
+            if judged == "unsure" and self.judge(without_questions(text), position) == "unsure":
+                self.doubtful.append(position)
+            if judged != "yes" or not is_quoted:
+                return judged == "yes" and self.judge(without_questions(text), position) == "yes"
+        if not is_quoted:
             return False
-        is_stated = self._stated_at < position
         told = text if message.role == "tool" or message.calls else without_questions(text)
         if self.matcher.quoted_in(told):
+            self._said = self._said or text[:LONGEST_TYPED]
             self._stated_at = min(self._stated_at, position)
         elif is_stated:
             return False
@@ -55,6 +73,22 @@ class Sightings:
                 return False
             self._denied_at = min(self._denied_at, position)
         return True
+
+    def judge(self, text: str, end: int) -> Holding:
+        """Whether a text holds the detail, going only by what was said before `end`."""
+        said = self._said if self._stated_at < end else ""
+        name = self._name if self._named_at < end else ""
+        return holds(text, self.matcher.detail, said=said, name=name, may_deny=self._denied_at < end)
+
+    def is_in_doubt(self, replay: Replay, request: Request) -> bool:
+        """Whether something that the request sends may hold the detail."""
+        notes: dict[Place, str] = {"record": request.record.text}
+        notes["summary"] = request.summary.text if request.summary else ""
+        return any(
+            self._judge_note(place, note, request.end) == "unsure" for place, note in notes.items()
+        ) or any(
+            at < request.end and replay.verdict(request, at) in ("pinned", "kept") for at in self.doubtful
+        )
 
     def newest(self, end: int) -> int | None:
         count = bisect_left(self.positions, end)
@@ -93,7 +127,10 @@ class Sightings:
             return "summary"
         for hit in request.retrieval.hits if request.retrieval else ():
             is_source = self.in_facts if hit.source < 0 else self.includes(hit.source)
-            if is_source and self.matcher.quoted_in(f"{hit.title * (hit.source < 0)}\n{hit.text}"):
+            if is_source and (
+                self.matcher.quoted_in(f"{hit.title * (hit.source < 0)}\n{hit.text}")
+                or self.judge(hit.text, request.end) == "yes"
+            ):
                 return "retrieved"
         return None
 
@@ -165,15 +202,19 @@ class Sightings:
         return held
 
     def _in_note(self, place: Place, note: str, end: int) -> bool:
-        is_stated = self._stated_at < end
-        may_deny = self._denied_at < end or self.newest(end) is None
+        return self._judge_note(place, note, end) == "yes"
+
+    def _judge_note(self, place: Place, note: str, end: int) -> Holding:
+        is_stated, is_unsaid = self._stated_at < end, self.newest(end) is None
+        state = (note, is_stated, is_unsaid, self._denied_at < end, self._named_at < end)
         # A note seldom changes from one request to the next.
-        if place not in self._notes or self._notes[place][0] != (note, is_stated, may_deny):
-            holds = self.matcher.recorded_in if place == "record" else self.matcher.carried_by
-            found = bool(note) and holds(note, may_deny=may_deny)
-            if found and is_stated and place == "summary":
-                found = holds(without_questions(note), may_deny=may_deny)
-            self._notes[place] = ((note, is_stated, may_deny), found)
+        if place not in self._notes or self._notes[place][0] != state:
+            found = self.judge(note, end)
+            if not is_stated and self.matcher.quoted_in(note):
+                found = "yes"
+            elif found != "no" and is_stated and place == "summary":
+                found = self.judge(without_questions(note), end)
+            self._notes[place] = (state, found)
         return self._notes[place][1]
 
 

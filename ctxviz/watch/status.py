@@ -12,10 +12,12 @@ from ctxviz.engine import Replay, Request
 from ctxviz.engine.reasons import cut_cause
 from ctxviz.text.corrections import Correction, Corrections
 from ctxviz.text.matching import Matcher
+from ctxviz.text.statements import entry_line
 from ctxviz.watch.details import MAX_WATCHED
 from ctxviz.watch.sightings import Place, Sightings
 
 _MOST_TEXTS = 5 * MAX_WATCHED
+_UNSURE = " Something that is sent may mean the same, but I cannot be sure."
 _CARRIED = {
     "history": "It is still in the history.",
     "question": "It is in the question itself.",
@@ -37,6 +39,7 @@ class Status:
     left_at: Request | None  # the first request whose history lacks that message, if this one's does
     why: str
     stale: Correction | None = None  # the request has the old value of this detail, and not the new
+    unsure: bool = False  # it is not found in the request, but something there may mean the same
 
     @property
     def sent(self) -> bool:
@@ -83,7 +86,13 @@ class Watch:
         else:
             occurs, why = _why_unsaid(replay, request, seen)
             return Status(detail, None, occurs, None, None, why)
-        return Status(detail, said_at, True, place, left_at, why, stale)
+        unsure = not place and seen.is_in_doubt(replay, request)
+        return Status(detail, said_at, True, place, left_at, why + _UNSURE * unsure, stale, unsure)
+
+    def belongs_with(self, chat: Chat, position: int, end: int) -> list[int]:
+        """A statement and its corrections before `end`, given any one of them."""
+        self._corrections.read(chat.messages)
+        return self._corrections.group(position, end)
 
     def _stale(self, replay: Replay, request: Request, seen: Sightings) -> Correction | None:
         self._corrections.read(replay.chat.messages)
@@ -153,7 +162,7 @@ def _why_unsaid(replay: Replay, request: Request, seen: Sightings) -> tuple[bool
     if seen.in_facts:
         return True, "It is in the facts, which are on the shelf, and the search did not fetch it."
     typed = (entry for entry in replay.setup.record if entry.source < request.end)
-    if seen.matcher.recorded_in("\n".join(f"{entry.key}: {entry.value}" for entry in typed), may_deny=True):
+    if seen.judge("\n".join(entry_line(entry.key, entry.value) for entry in typed), request.end) == "yes":
         sends = "has no room for it" if replay.setup.policy.record else "does not send that"
         return True, f"It is only in the record, and this policy {sends}."
     if seen.positions and seen.positions[0] < len(replay.chat.messages):

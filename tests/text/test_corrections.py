@@ -19,7 +19,9 @@ def record_of(said):
     return "\n".join(filter(None, known.values()))
 
 
-@pytest.mark.parametrize("line", [line for line in LINES if not line.startswith("#")])
+@pytest.mark.parametrize(
+    "line", [line for line in LINES if not line.startswith("#")], ids=lambda line: line[:60]
+)
 def test_the_record_holds_the_value_that_stands(line):
     said, expected = line.split(" => ")
     record = record_of(said)
@@ -29,7 +31,13 @@ def test_the_record_holds_the_value_that_stands(line):
 
 
 def test_the_record_the_watch_and_the_stand_in_agree():
-    said = ["My locker is 4417", "My bad, it's 5522", "I like figs", "Oops, the locker is 5523", "Which is my locker?"]
+    said = [
+        "My locker is 4417",
+        "My bad, it's 5522",
+        "I like figs",
+        "Oops, the locker is 5523",
+        "Which is my locker?",
+    ]
     chat = [Message("user", text) for text in said]
     assert record_of(" | ".join(said)) == "locker: 5523\nlikes: figs"
     assert [belongs_with(chat, at) for at in range(4)] == [[0, 1, 3], [0, 1, 3], [2], [0, 1, 3]]
