@@ -109,7 +109,7 @@ def _from_search(question: Question, read: list[Passage], known: list[Claim]) ->
     if question.wants_advice and limits:
         return _from_claims(Recalled(limits[-1:], sure=False))
     if any(meaning_set(passage.text).isdisjoint(question.words) for passage in fetched):
-        return Answer(phrases.NEEDS_A_MODEL, "unknown", fetched[0].source)
+        return Answer(phrases.NEEDS_A_MODEL, "unknown")
     return None
 
 

@@ -12,9 +12,12 @@ from ctxviz.text.grammar import any_of
 FREE, LIMIT, RULE = range(3)
 
 _HEALTH = (
-    r"al+[eé]rg|intol+[eé]ran|ana(?:ph|f)[iy]la|diab[eèé]t|c(?:o?e|œ)l[ií]a[cq]|zöliak|gl[uú]ten|glutin"
-    r"|la[ckt]t[oó]s|epilep|asthma|\basma\b|vegan|v[eé]g[eé]tari|halal|kosher|pregnan|wheelchair|medication"
-    r"|embarazada|schwanger|enceinte|grávida|incinta|unverträg|аллерг|непереносим|диабет|беремен|глютен|лактоз"
+    r"al+[eé]rg|intol+[eé]ran|ana(?:ph|f)[iy]la|diab[eèé]t|c(?:o?e|œ)l[ií]a[cq]|zöliak"
+    r"|gl[uú]ten|glutin|la[ckt]t[oó]s"
+    r"|epilep|asthma|\basma\b|vegan|v[eé]g[eé]tari|halal|kosher"
+    r"|pregnan|wheelchair|medication"
+    r"|embarazada|schwanger|enceinte|grávida|incinta|unverträg|аллерг|непереносим"
+    r"|диабет|беремен|глютен|лактоз"
     r"|过敏|過敏|アレルギ|妊娠|糖尿"
 )
 _ENGLISH_RULE = re.compile(

@@ -93,6 +93,11 @@ class Reader:
             lead = f"{lead} | {part}"[-_LONGEST:] if is_short and len(heard.entries) == entered else ""
         if is_short and not heard.changes:
             self._stay_on_topic(text, heard)
+        # "I have left Acme, and work at Globex" must not bring Acme back as a note.
+        for change in heard.changes:
+            for told in heard.told:
+                if told is not change.now and told.holds and fold(change.old) in fold(told.text):
+                    heard.entries.extend((key, "") for key, _ in told.entries if is_note(key))
         return heard
 
     def _stay_on_topic(self, text: str, heard: Heard) -> None:

@@ -14,11 +14,12 @@ MEANT = _any(
     r"""meant mistakes? mistaken typos? mis(?:typed?|spoke|read|remember\w*|spel\w+|heard|counted)
     auto-?correct\w* correction my_(?:bad|error|fault) (?:scratch|strike|scrap|ignore|forget)_(?:that|what)
     i_lied? mix(?:ed)?[_-](?:\w+_){0,3}up muddled fat_finger\w* take_that_back should_(?:have_\w+|read)
-    (?:was|is|got_\w+(?:_\w+)?|all)_(?:wrong|incorrect) (?<!nothing_)wrong_\w+ (?:is|was)_not_right""",
+    (?<!thing_)(?<!not_)(?<!went_)wrong incorrect (?:is|was)_not_right""",
     r"\w\*(?!\S)|(?<![^ ])\*\w[^*]*$|\W i mean\b|不对|更正",
 )
 MISTAKEN = _any(
-    r"(?:make|change)_(?:that|it)(?!_(?:to_the|on_time|home)) second_thoughts? my_mind silly_me change_of_plans?",
+    r"(?:make|change)_(?:that|it)(?!_(?:to_the|on_time|home)) second_thoughts?",
+    any_of("my_mind silly_me change_of_plans?"),
     MEANT.pattern,
     "改[成到为]",
 )
@@ -55,7 +56,7 @@ IDLE_WORDS = """actually sorry apologies wait oops whoops oop ugh argh er erm um
     think guess believe suppose see look check read let us want need like prefer use take try set work suit
     number name call spell date day time one code total earlier ago already still even anyway though turns
     exactly apparently obviously course problem good great fine cool sure enough nothing thing way longer
-    anymore kidding joking true plan second thought autocorrect ignore forget come definitely pardon error
+    anymore kidding joking true plan second thought autocorrect ignore forget come lets last week definitely pardon error
     stretch extend drop cut upped"""
 EMPHASIS = "longer anymore really actually fact"
 
@@ -73,6 +74,7 @@ REJECTS = _any(
 )
 STANDS = _any(
     r"""still(?!_not) stays? remains? unchanged as_planned as_before same_as no_change was_right said_no
+    (?:his|her|their)_(?:mistake|error|fault|typo) (?:he|she|they)_(?:\w+_){1,2}wrong
     not_(?:been_)?(?:chang|mov)\w+ (?:keep|leave|keeping|leaving)_(?:it|that|the) stick(?:ing)?_(?:with|to)
     (?:he|she|they)_(?:is|are|was|were)_wrong but_(?:\w+_){0,2}(?:did_not|will_not|refused|declined)"""
 )
@@ -96,11 +98,13 @@ OWN_NAME = re.compile(r"(?i)my name |i am \w+$|call me ")
 BEFORE_PLACE = re.compile(r"(?i)\b(?:in|at|to|from) $")
 BEFORE_HOUR = re.compile(r"(?i)\b(?:at|by|until|till|for|from|is|around) $")
 SHADE = _any("dark light pale bright")
-OWNED = re.compile(r"(?i)\b(\w+)'s\b")
+OWNED = re.compile(r"(?i)\b(?!let's)(\w+)'s\b")
 MY_OWN = re.compile(r"(?i)\bmy (name|number|code|date)\b")
 THIRD_PERSON = _any("he she his her hers him their theirs yours")
 SPEAKER = re.compile(r"(?i)(?:\w+ )?(?:i|we) (?!mean|said|think|should|typed|wrote)|mine\b")
-THING = re.compile(rf"(?i)\b(?:the|my|our|your) ((?:[\w'-]+ ){{1,4}}?)(?:{VERB}|{AUXILIARY}|\w+(?:ed|s) )")
+THING = re.compile(
+    rf"(?i)\b(?:the|my|our|your) ((?:[\w'-]+ ){{1,4}}?)(?:{VERB}|{AUXILIARY}|(?:\w+(?:ed|s)|wrote|put|got) )"
+)
 BARE_THING = re.compile(r"(?i)((?:[a-z]+ ){1,2})(?:is|are|starts|ends|opens|closes|costs|moved|changed) ")
 UNIT = re.compile(r" [a-z]+")
 HEADS = _any("people persons guests adults of_us table party seats")
@@ -161,7 +165,7 @@ ENDED = re.compile(
     re.I,
 )
 ADDS = _any(
-    r"also too(?!_[a-z]) as_well another plus here outside (?:the|my|our|a)_(?:other|second|spare|backup)"
+    r"also too(?!_[a-z]) as_well another plus already here outside (?:the|my|our|a)_(?:other|second|spare|backup)"
 )
 
 # How a tool's work turned out.

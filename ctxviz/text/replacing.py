@@ -144,7 +144,11 @@ def _same_quantity(old: Value, new: Value, clause: str) -> Value | None:
         part = re.search(r"[^\W\d]{3,}" if new.shape == "month" else r"\d\d?(?:st|nd|rd|th)?\b", old.text)
         return Value(old.shape, part[0], old.start + part.start()) if part else None
     if (old.shape, new.shape) == ("number", "time"):
-        return old if cues.BEFORE_HOUR.search(clause[: old.start]) else None
+        return (
+            old
+            if cues.BEFORE_HOUR.search(clause[: old.start]) and not re.search(r"\d{3}", old.text)
+            else None
+        )
     loose = {("time", "number"), ("day", "date"), ("month", "date"), ("day", "number"), ("number", "day")}
     is_small = not re.search(r"\d{3}", old.text + new.text)
     return old if (old.shape, new.shape) in loose and is_small else None
