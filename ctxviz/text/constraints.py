@@ -16,12 +16,14 @@ _HEALTH = (
     r"|gl[uú]ten|glutin|la[ckt]t[oó]s"
     r"|epilep|asthma|\basma\b|vegan|v[eé]g[eé]tari|halal|kosher"
     r"|pregnan|wheelchair|medication"
-    r"|embarazada|schwanger|enceinte|grávida|incinta|unverträg|аллерг|непереносим"
+    r"|embarazada|schwanger|enceinte|grávida|incinta|unverträg"
+    r"|аллерг|непереносим"
     r"|диабет|беремен|глютен|лактоз"
     r"|过敏|過敏|アレルギ|妊娠|糖尿"
 )
 _ENGLISH_RULE = re.compile(
-    r"(?:^|[,:;] |\b(?:please|and|but|you|we|so|just) )(?:never(?! mind| \w+ed\b)|always|avoid|(?:do not|don'?t)"
+    r"(?:^|[,:;] |\b(?:please|and|but|you|we|so|just) )(?:never(?! mind| \w+ed\b)|always|avoid"
+    r"|(?:do not|don'?t)"
     r"(?! (?:worry|know|think|need|have|want|care|mind)))\b(?=.*\w)|"
     + any_of(
         r"""must(?!_(?:have_(?:\w+e[dn]|got|had|left)|be_(?:nice|so|the)))(?!'ve) mustn'?t

@@ -56,7 +56,8 @@ IDLE_WORDS = """actually sorry apologies wait oops whoops oop ugh argh er erm um
     think guess believe suppose see look check read let us want need like prefer use take try set work suit
     number name call spell date day time one code total earlier ago already still even anyway though turns
     exactly apparently obviously course problem good great fine cool sure enough nothing thing way longer
-    anymore kidding joking true plan second thought autocorrect ignore forget come lets last week definitely pardon error
+    anymore kidding joking true plan second thought autocorrect ignore forget come lets
+    last week definitely pardon error
     stretch extend drop cut upped"""
 EMPHASIS = "longer anymore really actually fact"
 
@@ -82,7 +83,7 @@ UNREAL = _any(
     r"""if(?!_(?:you|that|possible)) wish suppose imagine almost nearly might maybe thinks keeps whether
     (?:thought|thinking)_(?:about|of) considered"""
 )
-BYGONE = _any("was were used_to old previous last_(?:year|time|month) ago said say typed wrote gave told")
+BYGONE = _any("was were used_to old previous last_(?:year|time|month) ago said i_say typed wrote gave told")
 PROPOSES = re.compile(r"(?i)(?:(?:can|could|shall|would) (?:we|you|i)|how about|make)\b")
 POINTS_BACK = _any(r"(?:it|that|he|she|they|which)_(?:is|are|was|should|will|has) name_is")
 BRINGS_UP = re.compile(
@@ -165,7 +166,8 @@ ENDED = re.compile(
     re.I,
 )
 ADDS = _any(
-    r"also too(?!_[a-z]) as_well another plus already here outside (?:the|my|our|a)_(?:other|second|spare|backup)"
+    r"also too(?!_[a-z]) as_well another plus already here outside",
+    any_of("(?:the|my|our|a)_(?:other|second|spare|backup)"),
 )
 
 # How a tool's work turned out.
