@@ -74,7 +74,7 @@ def main(size: int) -> bool:
     bare, desk = results
     return all(
         [
-            at_most("CPU a turn, against the bare app", desk.cpu_ms / bare.cpu_ms, 4),
+            at_most("CPU a turn, against the bare app", desk.cpu_ms / bare.cpu_ms, 3),
             at_most("megabytes a visitor", desk.megabytes, 5),
             at_most("errors", bare.errors + desk.errors, 0),
         ]

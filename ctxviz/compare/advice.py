@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ctxviz.chat import excerpt, plural
 from ctxviz.compare.outcomes import Comparison, Outcome
 from ctxviz.cost.bills import money
+from ctxviz.cost.findings import percent
 from ctxviz.engine.reasons import overflow_advice
 
 ASSUMPTION = (
@@ -113,7 +114,7 @@ def _reason(comparison: Comparison, best: Outcome) -> str:
 
 def _share(ratio: float) -> str:
     near = (words for share, words in _FRACTIONS.items() if abs(ratio - share) <= 0.03 * share)
-    return next(near, f"{ratio:.0%} of" if ratio >= 0.01 else "under 1% of")
+    return next(near, f"{percent(ratio)} of" if ratio >= 0.01 else "under 1% of")
 
 
 def _cautions(comparison: Comparison, best: Outcome | None) -> Iterator[str]:

@@ -45,7 +45,7 @@ def money_of(scenario: Scenario, replay: Replay) -> Money:
         model = catalog.lookup(scenario.model, scenario.prices)
     totals = calls.table_of([replay.chat], model).totals if replay.setup.as_recorded else None
     if totals is None or not totals.requests:
-        return Money(model and bill_for(replay, model, pause_seconds=scenario.pause_seconds))
+        return Money(bill_for(replay, model, pause_seconds=scenario.pause_seconds) if model else None)
     # A log that gives only its totals does not say what each request paid.
     if totals.dollars is None or not any(map(replay.billed, replay.requests)):
         return Money(None, totals)
@@ -109,19 +109,22 @@ def bill_sentence(replay: Replay, paid: Money) -> str:
 def beside(what_if: Replay, its: Money, recorded: Replay, paid: Money) -> str:
     """The chat's own requests both ways. No policy changes the delegated calls, so they stand apart."""
 
+    is_billed = any(map(recorded.billed, recorded.requests))
+    # A request that the log has no bill for, or that was typed since, counts on neither side.
+    numbers = [r.number for r in recorded.requests if recorded.billed(r) or not is_billed]
+
     def figures(replay: Replay, bill: Bill | None) -> str:
-        # As recorded, a request that was aborted or never answered has no bill, so neither side counts it.
-        numbers = [r.number for r in replay.requests if r.number not in unbilled]
         tokens = f"{sum(replay.requests[number].input_tokens for number in numbers):,} tokens"
         return f"{tokens}, {money(sum(bill.lines[n].dollars for n in numbers))}" if bill else tokens
 
-    is_billed = any(map(recorded.billed, recorded.requests))
-    unbilled = {r.number for r in recorded.requests if is_billed and not recorded.billed(r)}
+    would_be = figures(what_if, its.bill)
+    if overflows := sum(not what_if.requests[number].fits for number in numbers):
+        would_be += f", but {plural(overflows, 'request')} would not fit"
     was = figures(recorded, paid.bill) + ", estimated" * (not is_billed)
     if paid.bill and (others := paid.bill.other_lines):
         dollars = sum(line.dollars for line in others)
         was += f", plus {f'{money(dollars)} for ' * bool(dollars)}{plural(len(others), 'other call')}"
-    return f"Estimated, with the best caching: {figures(what_if, its.bill)}. As recorded: {was}."
+    return f"Estimated, with the best caching: {would_be}. As recorded: {was}."
 
 
 def loss_sentence(said: Sequence[Said]) -> str:

@@ -108,6 +108,8 @@ def test_a_what_if_is_named_and_set_beside_the_record():
     shown = words(drawn(replace(RECORDED, as_recorded=False), "Compactions"))
     assert "What if: Trim the oldest" in shown
     assert "As recorded: 91,000 tokens" in shown and "plus $0.165 for 1 other call" in shown
+    assert "would not fit" not in shown
+    assert "requests would not fit" in words(drawn(replace(RECORDED, as_recorded=False, window=5000)))
 
 
 def test_a_compaction_and_a_clearing_show_before_and_after():

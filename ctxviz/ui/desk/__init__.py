@@ -7,6 +7,7 @@ import streamlit as st
 
 from ctxviz.desk import recorded, sentences
 from ctxviz.engine import Replay, Request
+from ctxviz.scenario import Scenario
 from ctxviz.ui import state, text, watch
 from ctxviz.ui.desk import compactions, fill, log, memory, panels, sent, talk, timeline, transcript, tray
 
@@ -37,9 +38,9 @@ def show(aside: Callable[[Replay, Request], str] = timeline.show) -> None:
     with st.container(key="talk", gap="xsmall"), state.refusals_told():
         talk.show()
 
-    replay, request = state.replay(), state.selected()
+    scenario, replay, request = state.scenario(), state.replay(), state.selected()
     with top:
-        st.html(_headline_html(replay, request))
+        st.html(_headline_html(scenario, replay, request))
         tray.show(replay, request)
     tabs = _RECORDED_TABS if replay.setup.as_recorded else _TABS
     if (open_tab := OPEN_TAB.get()) and open_tab not in tabs:
@@ -57,13 +58,12 @@ def show(aside: Callable[[Replay, Request], str] = timeline.show) -> None:
             st.html(notes)
 
 
-def _headline_html(replay: Replay, request: Request) -> str:
+def _headline_html(scenario: Scenario, replay: Replay, request: Request) -> str:
     if replay.setup.as_recorded:
         happened = recorded.headline(replay, request, log.marked_events(replay))
         return log.switch_html(replay) + text.headline_html(
             happened, recorded.bill_sentence(replay, log.paid())
         )
-    scenario = state.scenario()
     switch = log.switch_html(replay) if scenario.chat.log else ""
     return switch + text.headline_html(*sentences.headline(replay, request, scenario.watched))
 

@@ -34,8 +34,8 @@ def show() -> None:
                 required=True,
                 label_visibility="collapsed",
             )
-            if view != _THIS_REQUEST:
-                _ranking(replay, view)
+            if view in _COLUMNS:
+                _ranking(replay, str(view))
                 return
         _this_request(replay, request)
         _waste()

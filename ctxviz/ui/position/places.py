@@ -8,6 +8,7 @@ import streamlit as st
 
 from ctxviz import watch as recall
 from ctxviz.chat import Message, excerpt, plural
+from ctxviz.cost.findings import percent
 from ctxviz.engine import Replay, Request
 from ctxviz.engine.reasons import overflow_advice
 from ctxviz.position import placing
@@ -54,7 +55,8 @@ def finding(placed: Sequence[Placed]) -> str:
     if not first.depths:
         return f"{name} is not in this request, so no model can use it."
     if first.is_buried:
-        return f"{name} is sent, but {first.depths[-1]:.0%} of the way in, where models most often miss it."
+        depth = percent(first.depths[-1])
+        return f"{name} is sent, but {depth} of the way in, where models most often miss it."
     edge = max(first.depths, key=lambda depth: abs(depth - 0.5))
     return f"{name} is {placing.zone(edge)} of the request, where models tend to do well."
 
@@ -86,7 +88,7 @@ def _list(placed: Sequence[Placed], *, is_reminded: bool) -> str:
     items = []
     for number, each in enumerate(placed, 1):
         ends = dict.fromkeys(each.depths[:1] + each.depths[-1:])
-        where = " and ".join(f"{placing.zone(depth)} ({depth:.0%})" for depth in ends)
+        where = " and ".join(f"{placing.zone(depth)} ({percent(depth)})" for depth in ends)
         between = f", with {len(each.depths) - 2:,} more between" * (len(each.depths) > 2)
         why = "" if is_reminded and each.depths else each.why
         items.append(
