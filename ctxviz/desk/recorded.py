@@ -115,7 +115,13 @@ def beside(what_if: Replay, its: Money, recorded: Replay, paid: Money) -> str:
 
     def figures(replay: Replay, bill: Bill | None) -> str:
         tokens = f"{sum(replay.requests[number].input_tokens for number in numbers):,} tokens"
-        return f"{tokens}, {money(sum(bill.lines[n].dollars for n in numbers))}" if bill else tokens
+        if bill is None:
+            return tokens
+        # A what-if gets the hits that its model promises, so caching alone can set the two prices apart.
+        lines = [bill.lines[number] for number in numbers]
+        hits = sum(line.cached_tokens for line in lines) / (sum(line.input_tokens for line in lines) or 1)
+        cached = f", {percent(hits)} cached" * bill.hits_known
+        return f"{tokens}{cached}, {money(sum(line.dollars for line in lines))}"
 
     would_be = figures(what_if, its.bill)
     if overflows := sum(not what_if.requests[number].fits for number in numbers):
@@ -124,7 +130,7 @@ def beside(what_if: Replay, its: Money, recorded: Replay, paid: Money) -> str:
     if paid.bill and (others := paid.bill.other_lines):
         dollars = sum(line.dollars for line in others)
         was += f", plus {f'{money(dollars)} for ' * bool(dollars)}{plural(len(others), 'other call')}"
-    return f"Estimated, with the best caching: {would_be}. As recorded: {was}."
+    return f"Estimated: {would_be}. As recorded: {was}."
 
 
 def loss_sentence(said: Sequence[Said]) -> str:

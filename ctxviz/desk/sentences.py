@@ -76,7 +76,7 @@ def _change(replay: Replay, request: Request, watched: Sequence[str]) -> tuple[s
         fate = "put behind the cut"  # their verdicts differ, as the search fetched some back
     why = "the desk is full" if request.cut_cause == "window" else cut_cause(request, replay.setup)
     statuses = [watch.check(replay, request, detail) for detail in watched]
-    lost = [status for status in statuses if status.occurs and not status.sent]
+    lost = [status for status in statuses if status.occurs and not (status.sent or status.unsure)]
     gone = [status for status in lost if status.left_at and status.left_at.number == request.number]
     saved = [status for status in statuses if status.kept and status.left_at]
 

@@ -76,7 +76,8 @@ def _card(replay: Replay, request: Request, status: Status, others: int) -> str:
         title, ask = "An old value is sent without its correction.", "Send the correction:"
     else:
         more = f" and {others} more" if others else ""
-        title, ask = f"Not in this request: “{excerpt(status.detail, 40)}”{more}.", "Bring it back:"
+        lead = "Perhaps not in this request" if status.unsure else "Not in this request"
+        title, ask = f"{lead}: “{excerpt(status.detail, 40)}”{more}.", "Bring it back:"
     if offered == []:
         ask = "No pin, summary, record or search brings it back and fits. Raise the window."
     choices = [
@@ -89,7 +90,7 @@ def _card(replay: Replay, request: Request, status: Status, others: int) -> str:
     elif offered is None:
         choices = [buttons.html("Find what brings it back", "find_cures", primary=True)]
     return (
-        f'<div class="cv-lost cv-{"warning" if status.stale else "error"}">'
+        f'<div class="cv-lost cv-{"warning" if status.stale or status.unsure else "error"}">'
         f'<p role="alert"><b>{escape(title)}</b>{escape(status.why)} {ask}</p>'
         f"{buttons.row('cures', *choices)}</div>"
     )
@@ -119,6 +120,8 @@ def _apply(cure: Cure) -> None:
 def _status_html(status: Status) -> str:
     if status.stale:
         tone, verdict = "warning", "⚠ Outdated"
+    elif status.unsure:
+        tone, verdict = "warning", "? Unsure"
     elif status.sent:
         tone, verdict = "good", "✓ Sent"
     else:

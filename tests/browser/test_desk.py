@@ -172,7 +172,7 @@ def test_a_rewritten_summary_is_trusted(server, visit):
     expect(visitor.page.locator(".cv-detail").first).to_contain_text("rewritten summary is not used")
     visitor.tab("Memory")
     expect(visitor.page.locator(".cv-notice", has_text="My name is Gus.")).to_be_visible()
-    visitor.click("Discard my rewrite")
+    visitor.click("Remove")
     expect(visitor.page.locator(".stMain")).not_to_contain_text("Gus")
 
 

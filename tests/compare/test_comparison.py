@@ -164,7 +164,7 @@ def test_a_bill_with_no_cached_figure_is_a_ceiling():
 
 
 def test_a_hit_rate_is_never_rounded_to_all():
-    assert table.shown(table.records(billed(lambda _: Usage(1000, 5, 999)))[-1], "hit_rate") == "99%"
+    assert table.shown(table.records(billed(lambda _: Usage(1000, 5, 999)))[-1], "hit_rate") == "99.9%"
 
 
 @pytest.mark.parametrize(("model", "warns"), [("gpt-4o-mini", True), ("gpt-4o-2024-08-06", False)])

@@ -41,7 +41,7 @@ def test_a_pin_is_offered_only_if_it_would_fit():
     ("said", "corrected", "asked", "answer"),
     [
         (SAID, "Actually it's Max.", ASKED, "Max"),
-        ("My locker is 4417.", "Sorry, I meant 5522.", "What is my locker?", "5522"),
+        ("My locker is 4417.", "My bad, it's 5522.", "What is my locker?", "5522"),
     ],
 )
 def test_a_correction_is_pinned_with_its_statement(said, corrected, asked, answer):

@@ -64,3 +64,9 @@ def test_a_refusal_in_any_panel_leaves_the_page_whole(monkeypatch, tab, module, 
     monkeypatch.setattr(module, name, refuse)
     shown = words(drawn(example("bakery"), tab))
     assert "Not this." in shown and "Every request" in shown
+
+
+def test_a_detail_that_may_be_there_in_other_words_is_not_called_lost():
+    said = ("I am allergic to walnuts.", 20, "I can't eat walnuts.", "Any cake?")
+    shown = words(drawn(scenario_of(*said, watched=("allergic to walnuts",)), "Watched"))
+    assert "? Unsure" in shown and "Perhaps not in this request" in shown and "cannot know" not in shown

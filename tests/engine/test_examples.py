@@ -6,7 +6,7 @@ import pytest
 
 import ctxviz
 from ctxviz import Message, Policy, standin
-from ctxviz.desk import sentences
+from ctxviz.desk import hints, sentences
 from ctxviz.providers.table import counter_for
 from ctxviz.scenario import edits
 from ctxviz.scenario.examples import example
@@ -60,7 +60,7 @@ def test_name_in_a_window_of_30():
     assert request.input_tokens == 25
     assert "Mirela" not in answer(replay, request)
     why = "The answer was given at turn 1, but that message was dropped."
-    assert sentences.why_unknown(replay, request) == sentences.Unknown(why, pin=1)
+    assert hints.why_unknown(replay, request) == hints.Hint(why, is_loss=True, pins=(1,))
     assert last(NAME, "strict-trim", window=30, reserve=0)[1].input_tokens == 19
 
 

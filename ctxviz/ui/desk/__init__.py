@@ -5,10 +5,11 @@ from html import escape
 
 import streamlit as st
 
+from ctxviz.chat import plural
 from ctxviz.desk import recorded, sentences
 from ctxviz.engine import Replay, Request
 from ctxviz.scenario import Scenario
-from ctxviz.ui import state, text, watch
+from ctxviz.ui import state, text, watch, written
 from ctxviz.ui.desk import compactions, fill, log, memory, panels, sent, talk, timeline, transcript, tray
 
 _TABS = {
@@ -74,6 +75,8 @@ def _notes_html(replay: Replay, request: Request, finding: str) -> str:
         warnings = []  # the bill has counted what we cannot
     else:
         warnings = [sentences.estimate_warning(replay, request), sentences.uncounted(replay, request)]
+    if not replay.setup.as_recorded and (unused := len(written.unused())):
+        warnings.append(f"Kept, but not in use: {plural(unused, 'stored text')}. See Memory.")
     alerts = watch.alert_html() + "".join(text.notice_html(each, "warning") for each in warnings if each)
     if replay.setup.as_recorded:
         totals = log.paid().totals

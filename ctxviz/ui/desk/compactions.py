@@ -112,7 +112,7 @@ def _watched(replay: Replay, event: Event) -> str:
         if after.sent:
             look = ("good", "✓ still sent")
         else:
-            is_unsure = event.kind == "compaction" and not event.summary
+            is_unsure = after.unsure or (event.kind == "compaction" and not event.summary)
             look = _LOOKS["unsure" if is_unsure else "not found"]
         rows.append(_line(*look, detail, f"Watched. {after.why}"))
     return "".join(rows)

@@ -67,7 +67,7 @@ def _stand_in(replay: Replay, request: Request, recorded: Message | None) -> str
     answer = turns.answer(replay, request)
     unknown = hints.why_unknown(replay, request) if answer.kind == "unknown" else None
     hint = _hint(replay, unknown) if unknown else ""
-    if recorded and recorded.text == answer.text:
+    if recorded and recorded.text in (answer.text, turns.reply_text(replay, request)):
         meta = f"<b>The reply</b> · {plural(replay.tokens(request.end), 'token')} · {_STAND_IN}"
         return cards.card(
             "cv-reply cv-answer",
@@ -119,7 +119,8 @@ def _waiting(request: Request, recorded: Message | None) -> str:
         return ""
     model = f"real model, {_name(line.host.model)}"
     if live.is_pending(request):
-        return cards.card("cv-reply", f"<b>Sent</b> · {model}", "")
+        said = "Not sent yet" if live.is_queued(request) else "Sent"
+        return cards.card("cv-reply", f"<b>{said}</b> · {model}", "")
     if not live.chosen():
         return ""
     if failure := live.failure(request):
@@ -174,7 +175,7 @@ def _keep_answer(_: str) -> None:
     scenario, replay = state.scenario(), state.replay()
     request = replay.requests[-1]
     if replay.reply(request):
-        state.update(edits.edit(scenario, request.end, turns.answer(replay, request).text))
+        state.update(edits.set_text(scenario, request.end, turns.reply_text(replay, request)))
     else:
         state.update(*turns.answer_last(scenario, replay))
 
@@ -185,7 +186,7 @@ def _keep_real(_: str) -> None:
     if (stored := answers.stored(scenario, replay, request)) is None:
         return
     if replay.reply(request):
-        state.update(edits.edit(scenario, request.end, stored.text))
+        state.update(edits.set_text(scenario, request.end, stored.text))
     else:
         state.update(edits.append(scenario, Message("assistant", stored.text)))
 
