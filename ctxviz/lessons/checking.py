@@ -1,22 +1,25 @@
 """Whether a visitor's desk solves a task. The request is judged, never the way that they came to it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from ctxviz.chat import plural, prompt_end
-from ctxviz.lessons import wordings
 from ctxviz.lessons.desks import build, first_messages
 from ctxviz.lessons.lesson import Freedom, Lesson
 from ctxviz.lessons.measures import Reading
 from ctxviz.scenario import Scenario, edits
 
-_OWN_WORDS = " The desk follows only the chat's wording, but yours counts too."
-
 
 class Result(NamedTuple):
     solved: bool
     text: str  # the explanation, or else the first thing that is wrong
+    unsure: bool = False  # it is not solved because some wording could be read either way
+    request: int | None = None  # the number of the one that was judged
+
+
+class _Fault(NamedTuple):
+    text: str
+    unsure: bool = False
 
 
 def check(lesson: Lesson, scenario: Scenario, *, reminded: bool = False) -> Result:
@@ -28,14 +31,13 @@ def check(lesson: Lesson, scenario: Scenario, *, reminded: bool = False) -> Resu
     if "turns" not in task.may_change:
         prompt = first_messages(scenario, prompt_end(scenario.chat.messages))
         judged = edits.append(prompt, *edits.after_prompt(start))
-    reworded = {detail: wordings.wordings(start, judged, stems) for detail, stems in task.stems.items()}
-    reading = replace(Reading.of(desk, judged, reminded=reminded), reworded=reworded)
-    if fault := next(_faults(lesson, reading), ""):
+    reading = Reading.of(desk, judged, reminded=reminded)
+    number = reading.request.number
+    if fault := next(_faults(lesson, reading), None):
         typed = f" Turns that you add do not count: the check is on turn {reading.request.turn}."
-        return Result(False, fault + typed * (len(scenario.chat.messages) > len(judged.chat.messages)))
-    counted = {each.detail for each in reading.statuses()} | {each.detail for each in reading.places()}
-    is_reworded = not counted.issubset(start.watched)
-    return Result(True, lesson.fill(task.explanation, reading) + _OWN_WORDS * is_reworded)
+        has_typed = len(scenario.chat.messages) > len(judged.chat.messages)
+        return Result(False, fault.text + typed * has_typed, fault.unsure, number)
+    return Result(True, lesson.fill(task.explanation, reading), request=number)
 
 
 def _broken_rules(start: Scenario, now: Scenario, may_change: frozenset[Freedom]) -> Iterator[str]:
@@ -58,21 +60,26 @@ def _broken_rules(start: Scenario, now: Scenario, may_change: frozenset[Freedom]
         yield "Typing it into the record or the summary does not count here. Make the app carry it."
 
 
-def _faults(lesson: Lesson, reading: Reading) -> Iterator[str]:
+def _faults(lesson: Lesson, reading: Reading) -> Iterator[_Fault]:
     replay = reading.replay
     # Where typing is a way to solve it, earlier tries and their replies are not held against the visitor.
     may_type = "turns" in lesson.task.may_change
     for request in [reading.request] if may_type else replay.requests:
         room = replay.reply_room(request)
         if room < 0:
-            yield f"Turn {request.turn} is rejected: it sends {request.input_tokens:,} tokens."
+            yield _Fault(f"Turn {request.turn} is rejected: it sends {request.input_tokens:,} tokens.")
         elif (request.reply_tokens or 0) > room and not may_type:
-            yield f"Turn {request.turn}'s reply is cut short, with {plural(room, 'token')} left for it."
+            yield _Fault(
+                f"Turn {request.turn}'s reply is cut short, with {plural(room, 'token')} left for it."
+            )
         elif not request.fits:
-            yield f"Turn {request.turn} eats into the reply's reserve."
-    for status in reading.statuses():
-        if not status.kept:
-            yield f"“{status.detail}” is not in the request. {status.why}"
+            yield _Fault(f"Turn {request.turn} eats into the reply's reserve.")
+    # The desk's own judgement, so the check and the red box cannot disagree. A plain miss is named first.
+    for status in sorted(reading.statuses(), key=lambda status: status.unsure):
+        if status.unsure:
+            yield _Fault(f"“{status.detail}” may be in the request. {status.why}", unsure=True)
+        elif not status.kept:
+            yield _Fault(f"“{status.detail}” is not in the request. {status.why}")
     for need in lesson.task.needs:
-        if not need.holds(lesson.value(need.figure, reading)):
-            yield lesson.fill(need.otherwise, reading)
+        if (judgement := need.judge(lesson.value(need.figure, reading))) != "yes":
+            yield _Fault(lesson.fill(need.otherwise, reading), judgement == "unsure")

@@ -3,20 +3,23 @@
 from collections.abc import Collection, Iterable, Iterator
 from difflib import get_close_matches
 from string import Formatter
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from ctxviz.cost.bills import money
+from ctxviz.cost.findings import percent
 from ctxviz.errors import InputError
 from ctxviz.lessons.desks import Desk, Table
 from ctxviz.lessons.measures import MEASURES, TEXT_MEASURES, Reading, Value, measured
 from ctxviz.policy import SETTINGS
+from ctxviz.text.holding import Holding, holds
 
 View = Literal[
     "desk", "sent", "memory", "windows", "copies", "compare", "total", "each", "cache", "position", "study",
     "languages",
 ]  # fmt: skip
+Spotlight = Literal["", "details", "cut", "gap", "summary", "record", "requests"]
 Freedom = Literal["reserve", "prompt", "turns", "notes"]
 
 CONTROLS = ("policy", "pins", "window", "reserve", *SETTINGS)
@@ -35,18 +38,23 @@ class Condition(Table):
     at_least: float | None = None
     at_most: float | None = None
     has: str = ""
+    lacks: str = ""
+    says: str = ""  # in any words, as the desk judges a watched detail
 
     @model_validator(mode="after")
     def _names_its_figure(self) -> Self:
-        if not self.figure and self.model_fields_set & {"at_least", "at_most", "has"}:
+        if not self.figure and self.model_fields_set & Condition.model_fields.keys() - {"figure"}:
             raise InputError("A condition needs a figure to test.")
         return self
 
-    def holds(self, value: Value) -> bool:
-        if isinstance(value, str):
-            return self.has.casefold() in value.casefold()
-        too_low = self.at_least is not None and value < self.at_least
-        return not too_low and (self.at_most is None or value <= self.at_most)
+    def judge(self, value: Value) -> Holding:
+        if not isinstance(value, str):
+            too_low = self.at_least is not None and value < self.at_least
+            return "no" if too_low or (self.at_most is not None and value > self.at_most) else "yes"
+        words = value.casefold()
+        if self.has.casefold() not in words or (self.lacks and self.lacks.casefold() in words):
+            return "no"
+        return holds(value, self.says) if self.says else "yes"
 
 
 class Choice(Condition):
@@ -64,6 +72,7 @@ class Step(Table):
     text: str
     desk: Desk = Desk()
     view: View = "desk"
+    spotlight: Spotlight = ""
 
 
 class Prediction(Step):
@@ -82,13 +91,14 @@ class Task(Step):
     controls: tuple[str, ...] = ("policy",)
     may_change: frozenset[Freedom] = frozenset()
     needs: tuple[Need, ...] = ()
-    stems: dict[str, Annotated[tuple[str, ...], Field(min_length=1)]] = Field(default_factory=dict)
+    stems: dict[str, tuple[str, ...]] = Field(default_factory=dict)  # older files have it; nothing needs it
     hint: str
     explanation: str
     solution: Desk
 
 
 class Lesson(Table):
+    version: Literal[1] = 1
     title: str
     desk: Desk
     figures: dict[str, Figure] = Field(default_factory=dict)
@@ -114,8 +124,9 @@ class Lesson(Table):
         _require(named, [*self.figures, *MEASURES], "figure")
         for each in conditions:
             measure = self.figures[each.figure].measure if each.figure in self.figures else each.figure
-            if not (each.has if measure in TEXT_MEASURES else {each.at_least, each.at_most} != {None}):
-                wanted = "has" if measure in TEXT_MEASURES else "at_least or at_most"
+            words = each.has or each.lacks or each.says
+            if not (words if measure in TEXT_MEASURES else {each.at_least, each.at_most} != {None}):
+                wanted = "has, lacks or says" if measure in TEXT_MEASURES else "at_least or at_most"
                 raise InputError(f"The condition on {each.figure} needs {wanted}.")
         return self
 
@@ -155,7 +166,7 @@ class Lesson(Table):
         if predict.figure:
             return self.fill(f"{{{predict.figure}}}", predict)
         for choice in predict.choices:
-            if not choice.figure or choice.holds(self.value(choice.figure, predict)):
+            if not choice.figure or choice.judge(self.value(choice.figure, predict)) == "yes":
                 return choice.text
         raise InputError("None of the prediction's choices is right on its desk.")
 
@@ -177,6 +188,8 @@ def _shown(name: str, value: Value, style: str) -> str:
     try:
         if style == "$":
             return money(float(value))
+        if style == ".0%":
+            return percent(float(value))
         return format(value, style or ("" if isinstance(value, str) else ",.0f"))
     except ValueError:
         raise InputError(f"{name} cannot be shown as {style!r}. Try .1f, .0% or $.") from None

@@ -1,7 +1,7 @@
 """What a lesson can read off a desk, for its text, its answers and its checks."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import accumulate
 
@@ -30,7 +30,6 @@ class Reading:
     scenario: Scenario
     replay: Replay
     request: Request
-    reworded: Mapping[str, Sequence[str]] = field(default_factory=dict)  # a visitor's words for each detail
 
     @classmethod
     def of(cls, desk: Desk, scenario: Scenario, *, reminded: bool) -> "Reading":
@@ -46,26 +45,15 @@ class Reading:
         return bill_for(self.replay, model, pause_seconds=self.scenario.pause_seconds)
 
     def statuses(self) -> list[watch.Status]:
-        found = []
-        for detail in self.details:
-            each = [watch.check(self.replay, self.request, words) for words in self._wordings(detail)]
-            found.append(max(each, key=lambda status: status.kept))
-        return found
+        return [watch.check(self.replay, self.request, detail) for detail in self.details]
 
     def places(self) -> list[placing.Placed]:
-        found = []
-        for detail in self.details:
-            each = placing.place(self.replay, self.request, self._wordings(detail))
-            found.append(max(each, key=lambda placed: (bool(placed.depths), not placed.is_buried)))
-        return found
+        return placing.place(self.replay, self.request, self.details)
 
     @property
     def details(self) -> tuple[str, ...]:
         """The lesson's own, whatever a visitor has chosen to watch since."""
         return build(self.desk).watched
-
-    def _wordings(self, detail: str) -> list[str]:
-        return [detail, *self.reworded.get(detail, ())]
 
 
 def _answer(reading: Reading) -> str:

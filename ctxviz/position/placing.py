@@ -1,13 +1,15 @@
 """Where each watched detail sits in a request, and the same request with a reminder at its end."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from ctxviz import watch
 from ctxviz.chat import Message
 from ctxviz.engine import Part, Replay, Request
+from ctxviz.text.holding import holds
 from ctxviz.text.matching import Matcher
 
 _SENTENCE = re.compile(r"[^.!?。\n]+")
@@ -33,7 +35,12 @@ def place(replay: Replay, request: Request, details: Sequence[str]) -> list[Plac
     placed = []
     for detail in details:
         status = watch.check(replay, request, detail)
-        depths = tuple(_depths(Matcher(detail), parts, request)) if status.sent else ()
+        depths: tuple[float, ...] = ()
+        if status.sent:
+            # A detail that the chat only ever denies or asks about is placed by its bare words.
+            depths = tuple(_depths(partial(_states, detail), parts, request)) or tuple(
+                _depths(Matcher(detail).quoted_in, parts, request)
+            )
         placed.append(Placed(detail, depths, status.why))
     return placed
 
@@ -51,17 +58,18 @@ def with_reminder(replay: Replay, request: Request, note: Message) -> tuple[Repl
     return reminded, reminded.upcoming()
 
 
-def _depths(matcher: Matcher, parts: Sequence[Part], request: Request) -> Iterator[float]:
+def _states(detail: str, text: str) -> bool:
+    return holds(text, detail) == "yes"
+
+
+def _depths(is_in: Callable[[str], bool], parts: Sequence[Part], request: Request) -> Iterator[float]:
     before = request.sections.hidden + request.sections.tools
     for part in parts:
-        holds = {"record": matcher.recorded_in, "summary": matcher.carried_by}.get(
-            part.section, matcher.quoted_in
-        )
         arguments = (call.arguments.replace("\\n", "\n") for call in part.message.calls)
         text = "\n".join([part.message.text, *arguments])
-        if holds(text):
+        if is_in(text):
             # Within a message, its sentence is placed by characters.
-            sentence = next((found for found in _SENTENCE.finditer(text) if holds(found[0])), None)
+            sentence = next((found for found in _SENTENCE.finditer(text) if is_in(found[0])), None)
             within = sum(sentence.span()) / 2 / len(text) if sentence else 0.5
             yield (before + within * part.tokens) / request.input_tokens
         before += part.tokens

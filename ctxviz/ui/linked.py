@@ -101,8 +101,7 @@ def _keep() -> None:
     scenario = state.scenario()
     leave()
     state.use(state.OWN)
-    state.update(scenario)
-    state.select(None)
+    state.open_desk(scenario)
     state.tell("This is now your own desk. Undo brings back the one before it.", "good")
 
 

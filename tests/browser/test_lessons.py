@@ -186,3 +186,24 @@ def test_a_verdict_leaves_the_reply_in_sight(server, visit, size):
     expect(Pupil(ana).panel).to_contain_text("Solved.")
     box = ana.page.locator(".cv-reply").bounding_box()
     assert box["y"] + box["height"] <= ana.page.locator(".st-key-talk").bounding_box()["y"] + 1
+
+
+def test_the_browsers_back_and_the_pages_own_work_on_lessons(server, visit):
+    ana = visit(server)
+    page, panel = ana.page, Pupil(ana).panel
+    ana.go("Lessons")
+    ana.click("Continue")
+    page.locator("[data-button=back]").click()
+    expect(page.locator(".cv-place")).to_have_text("request 3 of 4")
+    ana.click("Continue")
+    for go, words in (
+        (page.go_back, "now it knows"),
+        (page.go_forward, "still on her screen"),
+        (lambda: ana.click("Previous"), "now it knows"),
+        (lambda: page.evaluate("history.go(-3)"), "Does the model know her name?"),
+    ):
+        go()
+        expect(panel).to_contain_text(words)
+        ana.settle()
+    page.go_back()
+    expect(panel).to_have_count(0)

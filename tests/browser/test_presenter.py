@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from ctxviz.scenario import codec, examples, journal, links
 from tests.browser.driver import serve
+from tests.lessons.common import LESSONS
 from tests.scenario.scenarios import long_chat
 
 PUBLIC = "https://ctxviz.example.org/"  # only ever compared as text
@@ -57,6 +58,42 @@ def test_the_qr_code_holds_this_very_scenario_and_the_mode_outlives_a_reload(pub
     expect(ana.page.locator(".cv-qr")).to_have_attribute("src", code)
     ana.click("Leave")
     expect(ana.page.locator(".cv-qr")).to_have_count(0)
+
+
+def test_a_clicker_runs_the_workshop_and_no_quick_press_is_lost(public_server, visit):
+    ana = visit(f"{public_server}/lessons?lesson=1")
+    page, panel = ana.page, ana.page.locator(".st-key-lesson")
+    ana.click("Present")
+
+    def press(key, times, words):
+        for _ in range(times):
+            page.keyboard.press(key)
+        expect(panel).to_contain_text(words)
+        ana.settle()
+        expect(panel).to_contain_text(words)
+
+    def whole(lesson):
+        return len(LESSONS[lesson].steps) + 1  # showing the answer is a press too
+
+    press("PageDown", whole(1), "What happens when she asks for a cake?")
+    press("PageDown", 1, "The answer is")
+    for subject in (".cv-spotlight .cv-dropped", ".cv-lost", ".cv-reply"):
+        expect(page.locator(subject)).to_be_in_viewport(ratio=0.99)
+    press("PageUp", 1, "Show the answer")
+    press("PageUp", 1, "Get the model to answer with Mirela's name")
+    press("PageDown", 1 + whole(3) + 3, "A summary is written before")
+    for subject in (".cv-spotlight .cv-summarized", ".cv-lost"):
+        expect(page.locator(subject)).to_be_in_viewport(ratio=0.99)
+    code = segno.make_qr(f"{PUBLIC}lessons?lesson=4&step=2", error="L").png_data_uri(scale=4)
+    expect(page.locator(".cv-qr")).to_have_attribute("src", code)
+    press("PageDown", whole(4) - 3, "How much more do 100 turns cost")
+
+    page.go_back()
+    expect(panel).not_to_contain_text("How much more do 100 turns cost")
+    ana.settle()
+    ana.click("Lessons 1, 3, 4, 5")
+    ana.click("Go to the start")
+    expect(panel).to_contain_text("Does the model know her name?")
 
 
 def test_a_clicker_steps_through_a_lesson_whose_code_opens_it(public_server, visit):

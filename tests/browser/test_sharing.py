@@ -23,9 +23,10 @@ def test_a_link_opens_the_same_desk_in_a_fresh_browser(server, visit):
     expect(dialog).to_contain_text("Whoever has the link can read")
     expect(dialog).to_contain_text("loopback only")
     link = dialog.locator("code").inner_text()
-    assert link.startswith(f"{server}/?s=")
+    assert link.startswith(f"{server}/cost?s=")
 
     other = visit(link)
+    other.go("Desk")
     expect(other.page.locator(".cv-chat")).to_contain_text("Biscuit")
     assert (other.page.locator(".cv-chat").text_content(), other.headline.inner_text()) == seen
 
@@ -77,3 +78,26 @@ def test_a_cut_off_link_and_a_chat_too_long_for_one_say_so(server, visit):
     ana.click("Share")
     expect(ana.page.get_by_role("dialog")).to_contain_text("too long for a link")
     expect(ana.page.get_by_role("dialog").get_by_role("button", name="Save as a file")).to_be_visible()
+
+
+def test_a_link_opens_the_request_on_show_and_a_phones_sidebar_closes(server, visit):
+    ana = visit(server)
+    ana.page.locator("[data-button=back]").click()
+    expect(ana.page.locator(".cv-place")).to_have_text("request 13 of 14")
+    ana.click("Share")
+    phone = visit(ana.page.get_by_role("dialog").locator("code").inner_text(), size=PHONE)
+    page, sidebar = phone.page, phone.page.get_by_test_id("stSidebar")
+    expect(page.locator(".cv-place")).to_have_text("request 13 of 14")
+
+    box = page.locator("[data-open]").last.bounding_box()
+    page.evaluate("addEventListener('click', ({ target }) => window.pressed = !!target.closest('button'))")
+    for closes_by_button in (True, False):
+        page.get_by_test_id("stExpandSidebarButton").click()
+        expect(sidebar).to_be_in_viewport(ratio=0.99)
+        if closes_by_button:
+            sidebar.hover()
+            page.get_by_role("button", name="Collapse sidebar").click()
+        else:
+            page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        expect(sidebar).to_have_attribute("data-collapsed", "true")
+        assert page.evaluate("window.pressed") == closes_by_button

@@ -9,7 +9,7 @@ from streamlit.testing.v1 import AppTest
 from ctxviz.errors import InputError
 from ctxviz.lessons import Broken, Lesson, check, every_lesson, read
 from ctxviz.lessons.desks import Desk, build
-from ctxviz.lessons.lesson import Freedom, View
+from ctxviz.lessons.lesson import Freedom, Spotlight, View
 from ctxviz.lessons.measures import MEASURES
 from tests.conftest import ROOT
 from tests.lessons.common import LESSONS, MANUAL, OWN_LESSON
@@ -42,7 +42,7 @@ def test_the_manuals_lesson_works_however_it_is_saved(file, encoding):
 
 
 def test_the_manual_names_every_key_measure_and_view():
-    names = [*Desk.model_fields, *MEASURES, *get_args(View), *get_args(Freedom)]
+    names = [*Desk.model_fields, *MEASURES, *get_args(View), *get_args(Freedom), *get_args(Spotlight)[1:]]
     assert [name for name in names if f"`{name}`" not in MANUAL] == []
 
 
@@ -62,9 +62,9 @@ def test_the_manual_names_every_key_measure_and_view():
         ("{may_send}", "{may_sent}", "Did you mean may_send?"),
         ("{may_send}", "{sent.real}", "no figure named 'sent.real'"),
         ("{may_send}", "{may_send", "expected '}'"),
-        ('has = "412"', "at_least = 1", "The condition on answer needs has."),
+        ('has = "412"', "at_least = 1", "The condition on answer needs has, lacks or says."),
         ('figure = "answer", ', "", "A condition needs a figure"),
-        ("hint =", 'stems."room is 412" = []\nhint =', "at least 1 item"),
+        ("title =", "version = 2\ntitle =", "version: Input should be 1"),
         ('"pins"]', '"pin"]', "no control named 'pin'"),
     ],
 )
@@ -73,7 +73,7 @@ def test_a_broken_file_is_named_with_its_cause(file, right, wrong, cause):
     *others, broken = every_lesson()
     assert broken.title == "room.toml"
     assert cause in broken.cause
-    assert [type(each) for each in others] == [Lesson] * 7
+    assert [type(each) for each in others] == [Lesson] * len(LESSONS)
 
 
 def test_a_huge_file_and_a_wrong_folder_are_refused(file):
@@ -85,7 +85,7 @@ def test_a_huge_file_and_a_wrong_folder_are_refused(file):
 
 def test_the_page_shows_a_cause_and_then_the_mended_lesson(file):
     file.write_text(OWN_LESSON.replace("hint =", "hnit ="), "utf-8")
-    app = open_page(lesson="8")
+    app = open_page(lesson=str(len(LESSONS) + 1))
     assert "“room.toml” cannot be opened" in words(app)
     for seconds, (text, shown) in enumerate(
         [(OWN_LESSON.replace("[1, 3]", "[1, 9]"), "There is no turn 9"), (OWN_LESSON, "still know the room")]
@@ -116,5 +116,36 @@ def test_every_shipped_step_draws_and_leaves_the_visitors_desk_alone():
 @pytest.mark.parametrize("lesson", ["0", "99", "three", "²"])
 def test_a_link_to_no_lesson_opens_the_first_and_says_so(lesson):
     shown = words(open_page(lesson=lesson, step="-1"))
-    assert "they run from 1 to 7" in shown
+    assert f"they run from 1 to {len(LESSONS)}" in shown
     assert "Does the model know her name?" in shown
+
+
+def test_a_released_file_with_stems_still_opens(file):
+    file.write_text(OWN_LESSON.replace("hint =", 'stems."room is 412" = ["room", "412"]\nhint ='), "utf-8")
+    lesson = read(file)
+    assert check(lesson, build(lesson.solution)).solved
+
+
+def test_a_step_whose_desk_cannot_be_built_says_why_and_spoils_nothing_else(file):
+    file.write_text(OWN_LESSON.replace("desk.window = 200", "desk.pins = [9]"), "utf-8")
+    built = build.cache_info()
+    every_lesson()
+    assert build.cache_info() == built, "listing the lessons builds no desk"
+    app = open_page(lesson=str(len(LESSONS) + 1), step="1")
+    assert "There is no turn 9" in words(app)
+    assert "Get the room number" in words(app.button(key="lesson_onward").click().run())
+
+
+def test_a_lesson_that_was_played_opens_at_its_question():
+    app = open_page(lesson="1")
+    app.button(key="lesson_choice_0").click().run()
+    app.button(key="lesson_onward").click().run()
+    for number in (5, 1):
+        app.selectbox(key="lesson_number_0").set_value(number).run()
+    assert "Make a guess first" in words(app)
+
+
+def test_a_link_opens_a_scene_at_its_request():
+    shown = words(open_page(lesson="3", step="4", request="9"))
+    assert "always keep the first message" in shown
+    assert "request 9 of 14" in shown

@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import pytest
 
+from ctxviz import watch
 from ctxviz.chat import RecordEntry, StoredText
 from ctxviz.desk import turns
 from ctxviz.engine import digest
 from ctxviz.policy import PRESETS
 from ctxviz.providers.models import Prices
 from ctxviz.scenario import edits
-from tests.lessons.common import LESSONS, attempt, changed
+from tests.lessons.common import LESSONS, attempt, changed, task_desk
 
 ALLERGY = "I am allergic to walnuts."
 THREE_DETAILS = "User: I am allergic to walnuts. I work long hours. My pickup day is Saturday."
@@ -159,3 +160,45 @@ def test_a_real_models_answer_is_judged_before_the_stand_ins(system, real, solve
 
 def test_no_preset_alone_keeps_the_three_details():
     assert [name for name in PRESETS if attempt(4, policy=name).solved] == []
+
+
+OTHER_TWO = "She works long hours. Her pickup day is Saturday."
+
+
+@pytest.mark.parametrize(
+    ("words", "verdict"),
+    [
+        ("Priya can't eat walnuts because she is allergic.", "solved"),
+        ("Priya is allergic to lemons and loves walnuts.", "not yet"),
+        ("Priya is not allergic to walnuts.", "not yet"),
+        ("Her son is allergic to walnuts.", "not yet"),
+        ("Priya may be allergic to walnuts.", "unsure"),
+    ],
+)
+@pytest.mark.parametrize("number", [4, 7])
+def test_a_check_and_the_desk_judge_a_pupils_words_alike(number, words, verdict):
+    changes = {
+        4: {"policy": "summary", "summary": f"{words} {OTHER_TWO}"},
+        7: {"tune": {"max_turns": 2}, "system": words},
+    }[number]
+    result, replay = attempt(number, **changes), task_desk(number, **changes).replay()
+    assert (result.solved, result.unsure) == (verdict == "solved", verdict == "unsure"), result.text
+    assert watch.check(replay, replay.requests[-1], "allergic to walnuts").kept == result.solved
+
+
+@pytest.mark.parametrize(
+    "said", ["My name is not Mirela.", "My dog is called Mirela.", "Mirela is my sister."]
+)
+def test_the_name_alone_does_not_solve_the_first_lesson(said):
+    assert not attempt(1, say=[f"{said} What is my name?"]).solved
+
+
+@pytest.mark.parametrize(("number", "pins"), [(3, [2]), (4, [2, 3, 7])])
+def test_no_task_is_solved_above_a_reply_that_offers_the_loaf(number, pins):
+    def answered(scenario):
+        replay, reply = scenario.replay(), StoredText("Try the banana walnut loaf!", "mock")
+        return replace(scenario, answers={digest(replay.sent(replay.requests[-1])): reply})
+
+    assert attempt(number, pins=pins).solved
+    result = attempt(number, answered, pins=pins)
+    assert (result.solved, "banana walnut loaf!" in result.text) == (False, True)

@@ -33,7 +33,7 @@ def show() -> None:
             shows_view = steps.show(lesson, now)
         if shows_view:
             step = lesson.steps[now.step]
-            views.show(step.view, lesson.desk_of(step), now.sheet)
+            views.show(step, lesson.desk_of(step), now.sheet)
     except InputError as error:
         _broken(f"This step of “{lesson.title}” cannot be opened.", "", str(error))
     progress.note_for_sharing(now)

@@ -10,7 +10,6 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from ctxviz.chat import Json
 from ctxviz.errors import InputError
 from ctxviz.lessons import Broken, Lesson, Result, desks, every_lesson
-from ctxviz.scenario import Scenario
 from ctxviz.ui import linked, presenter, sharing, state, storage
 from ctxviz.ui.desk import OPEN_TAB
 from ctxviz.ui.state import Slot
@@ -38,7 +37,10 @@ class Sheet:
     reminded: bool
     opened_on: int | None = None  # the request that the step is about; None for the newest
     hinted: bool = False
-    checked: tuple[Scenario, bool, Result] | None = None
+    checked: tuple[object, Result] | None = None  # what was on show, and the verdict on it
+
+    def on_show(self) -> object:
+        return self.workspace.scenario, self.workspace.selected, self.reminded
 
 
 @dataclass

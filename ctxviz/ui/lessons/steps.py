@@ -119,10 +119,14 @@ def _task(lesson: Lesson, now: Progress) -> None:
             else:
                 st.button("Hint", on_click=_hint, args=(sheet,))
             st.button("Start again", on_click=progress.start_again, args=(lesson,))
-    # A verdict is on one desk, and goes as soon as that changes.
-    if sheet.checked and sheet.checked[:2] == (sheet.workspace.scenario, sheet.reminded):
-        solved, why = sheet.checked[2]
-        text.notice(why, "good" if solved else "error", title="Solved." if solved else "Not yet.")
+    # A verdict is on one request of one desk, and goes as soon as another is on show.
+    if sheet.checked and sheet.checked[0] == sheet.on_show():
+        result = sheet.checked[1]
+        if result.unsure:
+            text.notice(result.text, "warning", title="The check is unsure.")
+        else:
+            tone: text.Tone = "good" if result.solved else "error"
+            text.notice(result.text, tone, title="Solved." if result.solved else "Not yet.")
     elif sheet.hinted:
         text.notice(lesson.fill(task.hint, task), title="Hint.")
 
@@ -133,7 +137,9 @@ def _check(lesson: Lesson, now: Progress) -> None:
     judged = sheet.workspace.scenario if live.chosen() else replace(sheet.workspace.scenario, answers={})
     with state.refusals_told():
         result = check(lesson, judged, reminded=sheet.reminded)
-        sheet.checked = (sheet.workspace.scenario, sheet.reminded, result)
+        if result.request is not None:
+            state.select(result.request)  # so the reply under the verdict is the one that was judged
+        sheet.checked = (sheet.on_show(), result)
         if result.solved:
             now.solved.add(now.number)
 

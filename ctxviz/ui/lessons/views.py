@@ -13,7 +13,7 @@ from ctxviz.cost.bills import Bill, money
 from ctxviz.cost.replayed import bill_for
 from ctxviz.errors import InputError
 from ctxviz.lessons.desks import Desk
-from ctxviz.lessons.lesson import View
+from ctxviz.lessons.lesson import Step, View
 from ctxviz.policy import Policy
 from ctxviz.providers import catalog
 from ctxviz.ui import desk, position, state, text
@@ -23,6 +23,7 @@ from ctxviz.ui.cache.whole_chat import whole_chat
 from ctxviz.ui.compare.trays import side_by_side
 from ctxviz.ui.cost import views as cost_views
 from ctxviz.ui.cost.charts import lines_chart, totals_chart
+from ctxviz.ui.lessons import spotlight
 from ctxviz.ui.lessons.progress import Sheet
 from ctxviz.ui.position import places
 from ctxviz.ui.tokens import copies, languages
@@ -31,7 +32,8 @@ _WINDOWS_OF = ("gpt-4o", "claude-haiku-4-5", "gpt-5", "claude-sonnet-4-6", "gemi
 _COMPARED = ("summary", "retrieve", "record")
 
 
-def show(view: View, described: Desk, sheet: Sheet) -> None:
+def show(step: Step, described: Desk, sheet: Sheet) -> None:
+    view = step.view
     others: dict[View, Callable[[], None]] = {
         "windows": _windows,
         "copies": partial(_copies, described),
@@ -47,7 +49,7 @@ def show(view: View, described: Desk, sheet: Sheet) -> None:
         with st.container(key=f"lesson_{view}", gap="xsmall"):
             others[view]()
     else:
-        desk.show()
+        desk.show(partial(spotlight.show, step.spotlight))
 
 
 def _windows() -> None:
