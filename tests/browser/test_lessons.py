@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import LAPTOP, PHONE
+from tests.lessons.common import LESSONS
 
 
 class Pupil:
@@ -71,8 +72,8 @@ def test_each_lesson_is_failed_then_solved_and_the_visitors_chat_is_intact(serve
     pupil.next_task()
 
     pupil.choose("policy", "Summarize")
-    pupil.check("Not yet. “work long hours” is not in the request")
-    pupil.choose("pins", "3: Thanks")
+    pupil.check("Not yet. “driving over” is not in the request")
+    pupil.choose("pins", "8: ")
     pupil.next_task()
 
     pupil.enter("max_turns", 2)
@@ -93,11 +94,11 @@ def test_each_lesson_is_failed_then_solved_and_the_visitors_chat_is_intact(serve
     expect(page.locator(".cv-chat")).to_have_text(own_chat, use_inner_text=True)
     visitor.go("Lessons")
     pupil.check("Solved.")
-    expect(pupil.panel).to_contain_text("7 of 7 solved")
+    expect(pupil.panel).to_contain_text(f"7 of {len(LESSONS)} solved")
 
     visitor.settle()
     page.reload()
-    expect(pupil.panel).to_contain_text("7 of 7 solved")
+    expect(pupil.panel).to_contain_text(f"7 of {len(LESSONS)} solved")
     visitor.settle()
     visitor.go("Desk")
     expect(page.locator(".cv-chat")).to_have_text(own_chat, use_inner_text=True)
@@ -118,14 +119,14 @@ def test_progress_outlives_a_reload_elsewhere_and_a_stale_tab_until_it_is_erased
     expect(ana.page.locator(".cv-chat")).to_be_visible()
     ana.settle()
     ana.go("Lessons")
-    for words in ("1 of 7 solved", "Get the allergy into turn 14's request"):
+    for words in (f"1 of {len(LESSONS)} solved", "Get the allergy into turn 14's request"):
         expect(Pupil(ana).panel).to_contain_text(words)
     ana.page.close()
 
     ana.page = stale
     solve(ana)
     ana.page.goto(f"{server}/lessons")
-    for words in ("2 of 7 solved", "Get the model to answer"):
+    for words in (f"2 of {len(LESSONS)} solved", "Get the model to answer"):
         expect(Pupil(ana).panel).to_contain_text(words)
 
     ana.settle()
@@ -134,7 +135,7 @@ def test_progress_outlives_a_reload_elsewhere_and_a_stale_tab_until_it_is_erased
     ana.click("Erase from this browser")
     expect(ana.page.get_by_text("is erased")).to_be_visible()
     ana.go("Lessons")
-    for words in ("0 of 7 solved", "Does the model know her name?"):
+    for words in (f"0 of {len(LESSONS)} solved", "Does the model know her name?"):
         expect(Pupil(ana).panel).to_contain_text(words)
 
 

@@ -14,7 +14,7 @@ from ctxviz.scenario import edits
 from tests.lessons.common import LESSONS, attempt, changed, task_desk
 
 ALLERGY = "I am allergic to walnuts."
-THREE_DETAILS = "User: I am allergic to walnuts. I work long hours. My pickup day is Saturday."
+THREE_DETAILS = "User: I am allergic to walnuts. I am driving over. My pickup day is Saturday."
 
 
 @pytest.mark.parametrize(
@@ -32,11 +32,11 @@ THREE_DETAILS = "User: I am allergic to walnuts. I work long hours. My pickup da
         (3, {"policy": "record"}),
         (3, {"policy": "hybrid", "window": 2400}),
         (3, {"pins": [2], "watched": [], "say": ["Which cake would you suggest?"]}),
-        (4, {"pins": [2, 3, 7]}),
-        (4, {"policy": "summary", "pins": [3]}),
-        (4, {"policy": "retrieve", "pins": [7]}),
+        (4, {"pins": [2, 7, 8]}),
+        (4, {"policy": "summary", "pins": [8]}),
+        (4, {"policy": "retrieve", "pins": [7, 8]}),
         (4, {"policy": "summary", "summary": THREE_DETAILS}),
-        (4, {"policy": "summary", "summary": "Walnut allergy. Long working hours. Picks up on Saturday."}),
+        (4, {"policy": "summary", "summary": "Walnut allergy. Drives over. Picks up on Saturday."}),
         (5, {"tune": {"max_turns": 7}}),
         (5, {"policy": "strict-trim", "window": 1500, "reserve": 100}),
         (6, {"tune": {"timestamp": "end", "low_mark": 0.7}}),
@@ -70,7 +70,7 @@ def test_other_solutions_pass(number, changes):
         (3, {"ask": f"{ALLERGY} Which cake?"}, "The chat itself was changed"),
         (3, {"system": ALLERGY}, "leave them as they were"),
         (3, {"policy": "summary", "summary": ALLERGY}, "does not count here"),
-        (4, {"pins": [2, 3]}, "“pickup day is Saturday” is not in the request"),
+        (4, {"pins": [2, 8]}, "“pickup day is Saturday” is not in the request"),
         (4, {"pins": list(range(1, 14))}, "cut short"),
         (5, {"policy": "last-turns"}, "still sends 77,000"),
         (5, {"policy": "no-memory"}, "only 0 earlier turns"),
@@ -124,7 +124,7 @@ def test_keeping_the_better_answer_is_allowed():
 
 def test_a_typed_record_counts_only_where_the_task_allows_it():
     def note(scenario):
-        return replace(scenario, record=(RecordEntry("note", "I work long hours"),))
+        return replace(scenario, record=(RecordEntry("note", "I am driving over"),))
 
     assert attempt(4, note, policy="record").solved
     assert "does not count here" in attempt(3, note, policy="record").text
@@ -133,10 +133,10 @@ def test_a_typed_record_counts_only_where_the_task_allows_it():
 @pytest.mark.parametrize(
     ("key", "value", "counts"),
     [
-        ("job", "long hours", True),
-        ("Working hours", "long", True),
-        ("hours", "not long", False),
-        ("hours", "short", False),
+        ("travel", "driving over", True),
+        ("Coming", "she drives over", True),
+        ("travel", "not driving over", False),
+        ("travel", "by bus", False),
     ],
 )
 def test_a_record_entry_counts_in_the_visitors_own_words(key, value, counts):
@@ -147,7 +147,10 @@ def test_a_record_entry_counts_in_the_visitors_own_words(key, value, counts):
 
 @pytest.mark.parametrize(
     ("system", "real", "solved"),
-    [("You are talking to Mirela.", "You are Mirela.", True), ("The user's name is Mirela.", "Ana?", False)],
+    [
+        ("You are talking to Mirela.", "You said your name was Mirela.", True),
+        ("The user's name is Mirela.", "Ana?", False),
+    ],
 )
 def test_a_real_models_answer_is_judged_before_the_stand_ins(system, real, solved):
     def answered(scenario):
@@ -162,7 +165,7 @@ def test_no_preset_alone_keeps_the_three_details():
     assert [name for name in PRESETS if attempt(4, policy=name).solved] == []
 
 
-OTHER_TWO = "She works long hours. Her pickup day is Saturday."
+OTHER_TWO = "She is driving over. Her pickup day is Saturday."
 
 
 @pytest.mark.parametrize(
@@ -183,7 +186,8 @@ def test_a_check_and_the_desk_judge_a_pupils_words_alike(number, words, verdict)
     }[number]
     result, replay = attempt(number, **changes), task_desk(number, **changes).replay()
     assert (result.solved, result.unsure) == (verdict == "solved", verdict == "unsure"), result.text
-    assert watch.check(replay, replay.requests[-1], "allergic to walnuts").kept == result.solved
+    if number == 4 or result.solved or "allergic to walnuts" not in words:  # see `_misstated`
+        assert watch.check(replay, replay.requests[-1], "allergic to walnuts").kept == result.solved
 
 
 @pytest.mark.parametrize(
@@ -193,7 +197,7 @@ def test_the_name_alone_does_not_solve_the_first_lesson(said):
     assert not attempt(1, say=[f"{said} What is my name?"]).solved
 
 
-@pytest.mark.parametrize(("number", "pins"), [(3, [2]), (4, [2, 3, 7])])
+@pytest.mark.parametrize(("number", "pins"), [(3, [2]), (4, [2, 7, 8])])
 def test_no_task_is_solved_above_a_reply_that_offers_the_loaf(number, pins):
     def answered(scenario):
         replay, reply = scenario.replay(), StoredText("Try the banana walnut loaf!", "mock")

@@ -88,7 +88,7 @@ def test_a_prediction_follows_its_desk():
             "How many fit?",
             "951 characters. 16 copies of it fit in 4,000 tokens, and 10 copies leave 1,622",
         ),
-        (4, "A summary misses", "no room for “work long hours”"),
+        (4, "A summary misses", "no room for “driving over”"),
         (5, "Twice the turns", "42,000 tokens against 11,000, or 3.8 times"),
         (5, "Half the size", "at turn 100."),
         (5, "Half the size", "at turn 141."),
