@@ -1,6 +1,7 @@
 """`ctxviz bill`: what logs recorded that their calls cost."""
 
 import argparse
+import gc
 import json
 import sys
 from collections.abc import Iterator, Sequence
@@ -42,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    gc.set_threshold(100_000)  # every call's row stays alive, so frequent collections find nothing
     pricing = pricing_of(arguments)
     bills = _read(arguments.paths)
     table = calls.table(bills.logs, pricing, bills.names)
