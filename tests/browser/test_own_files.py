@@ -40,14 +40,14 @@ def test_a_long_agent_log_dropped_on_the_page_stays_usable(server, visit):
     visitor.headline.dispatch_event("drop", {"dataTransfer": dropped})
     expect(page.locator(".cv-notice.cv-good")).to_contain_text("Claude Code")
     expect(page.locator(".cv-timeline")).to_contain_text("the largest of each")
-    expect(page.locator(".cv-key")).to_contain_text("not in the log")
-    expect(page.locator(".st-key-side")).to_contain_text("The log was billed")
+    expect(page.locator(".cv-key")).to_contain_text("billed of 200,000")
+    expect(page.locator(".st-key-side")).to_contain_text("The largest request is")
     before = page.locator(".cv-card").count()
     assert before < 20
     page.locator(".cv-fold button").first.click()
     expect(page.locator(".cv-card").nth(before + 30)).to_be_attached()
-    visitor.tab("What fills it")
-    expect(page.get_by_role("region", name="Waste")).to_contain_text("$")
+    visitor.tab("What filled it")
+    expect(page.locator(".cv-table").filter(visible=True).first).to_contain_text("$")
 
 
 def test_several_logs_give_their_bill_and_a_row_opens_its_chat(server, visit):

@@ -114,6 +114,14 @@ def test_a_named_time_under_a_heading_is_the_messages_time(line):
     assert (said(loaded), loaded.chats[0].messages[1].time) == (SAID_HELLO, 1741953600)
 
 
+def test_each_langchain_reply_is_billed_as_its_own_model():
+    bill = {"type": "ai", "content": "Hi", "usage_metadata": {"input_tokens": 5}}
+    [chat] = open_json(
+        [bill | {"response_metadata": {"model_name": name}} for name in ("o3", "gpt-4o")]
+    ).chats
+    assert [message.usage.model for message in chat.messages] == ["o3", "gpt-4o"]
+
+
 def test_what_claude_added_to_a_question_is_context():
     blocks = [{"type": "injected_prompt_block", "prompt": "It is May."}]
     loaded = open_json([{"chat_messages": [{"sender": "human", "text": "Hello", "content": blocks}]}])

@@ -44,7 +44,7 @@ def read_message(item: Json) -> Iterator[Message]:
                 ]
         repeated = ("reasoning", *_CALL_BLOCKS) if calls else ("reasoning",)
         content = [block for block in content if as_dict(block).get("type") not in repeated]
-    item = {
+    as_openai = {
         "role": role_of(as_text(fields.get("role")) if kind == "chat" else kind) or "user",
         "content": content,
         "name": fields.get("name"),
@@ -54,7 +54,7 @@ def read_message(item: Json) -> Iterator[Message]:
     }
     bill = fields.get("usage_metadata") or first(metadata, "token_usage", "tokenUsage", "usage")
     usage = usage_of(bill, model(item))
-    for message in read_body({"messages": [item]}).messages:
+    for message in read_body({"messages": [as_openai]}).messages:
         if message.role == "assistant":
             message = replace(
                 message, usage=usage, reasoning="\n".join(filter(None, [message.reasoning, *thoughts]))
