@@ -171,7 +171,7 @@ def test_a_rewritten_summary_is_trusted(server, visit):
     visitor.enter("Window, in tokens", 2700)
     expect(visitor.page.locator(".cv-detail").first).to_contain_text("rewritten summary is not used")
     visitor.tab("Memory")
-    expect(visitor.page.locator(".cv-notice", has_text="My name is Gus.")).to_be_visible()
+    expect(visitor.page.locator(".st-key-unused_texts", has_text="My name is Gus.")).to_be_visible()
     visitor.click("Remove")
     expect(visitor.page.locator(".stMain")).not_to_contain_text("Gus")
 
