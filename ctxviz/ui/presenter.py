@@ -3,6 +3,8 @@
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
+from threading import Lock
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -23,7 +25,8 @@ class _Clicker:
 
     name: str = field(default_factory=lambda: secrets.token_hex(8))
     obeyed: int = 0
-    move: Callable[[int], None] | None = None  # None steps through the requests
+    lock: Lock = field(default_factory=Lock)
+    move: Callable[[int], None] | None = None  # the Lessons page's
     options: Callable[[], None] | None = None
 
 
@@ -80,13 +83,19 @@ def _obey() -> None:
     clicker, pressed = _CLICKER.get(), (state.reported(_KEYS) or {}).get("pressed")
     if not isinstance(pressed, dict) or pressed.get("clicker") != clicker.name:
         return
-    for key in str(pressed.get("keys"))[clicker.obeyed :]:
-        by = 1 if key == ">" else -1
-        if clicker.move and state.in_use() == state.LESSON:
-            clicker.move(by)
-        else:
-            state.select(state.selected().number + by)
-        clicker.obeyed += 1
+    keys, move = str(pressed.get("keys")), clicker.move
+    if move is None or state.in_use() != state.LESSON:
+        move = partial(_step, state.workspace(), len(state.replay().requests) - 1)
+    # An overtaken run may still be here, and is stopped only where it touches the session. So no move does.
+    with clicker.lock:
+        for key in keys[clicker.obeyed :]:
+            move(1 if key == ">" else -1)
+            clicker.obeyed += 1
+
+
+def _step(space: state.Workspace, last: int, by: int) -> None:
+    number = max(0, (last if space.selected is None else space.selected) + by)
+    space.selected = number if number < last else None
 
 
 def _code() -> None:

@@ -17,7 +17,7 @@ def show() -> None:
     lessons = every_lesson()
     now = progress.current(lessons)
     lesson = lessons[now.number - 1]
-    presenter.lead(partial(progress.move, lessons), partial(_path, lessons, now))
+    presenter.lead(partial(progress.advance, now, lessons, is_presenting=True), partial(_path, lessons, now))
     panel = st.container(key="lesson", gap="xsmall")
     with panel:
         _header(lessons, now)
@@ -69,18 +69,19 @@ def _header(lessons: Lessons, now: Progress) -> None:
                     "lesson_part", part, lambda chosen: progress.go(lessons, now.number, firsts[chosen])
                 ),
             )
+        beside = partial(progress.beside, now, lessons, is_presenting=presenter.is_on())
         can_ask_again = presenter.is_on() and now.guess is not None
         st.button(
             "Previous",
             key="lesson_back",
-            disabled=not (progress.beside(lessons, -1) or can_ask_again),
+            disabled=not (beside(-1) or can_ask_again),
             on_click=progress.move,
             args=(lessons, -1),
         )
         st.button(
             "Continue" if now.step < last else "Next lesson",
             key="lesson_onward",
-            disabled=not progress.beside(lessons, 1),
+            disabled=not beside(1),
             on_click=progress.move,
             args=(lessons, 1),
         )

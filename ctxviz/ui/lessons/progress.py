@@ -85,46 +85,41 @@ def current(lessons: Lessons) -> Progress:
 
 
 def go(lessons: Lessons, number: int, step: int = 0) -> None:
-    """As a callback, it runs before the sidebar, which is then drawn for that step's desk."""
-    now = _PROGRESS.get()
-    _arrive(now, lessons, Place(number, step))
-    now.is_chosen = now.has_moved = True
-    if isinstance(lesson := lessons[now.number - 1], Lesson):
-        with suppress(InputError):  # the page meets it again, and shows it
-            lay_out(lesson)
-
-
-def beside(lessons: Lessons, by: int) -> Place | None:
-    """The next step, or with -1 the one before. A presenter on the path skips the lessons that are off it."""
-    now = _PROGRESS.get()
-    if 0 <= now.step + by <= last_step(lessons[now.number - 1]):
-        return Place(now.number, now.step + by)
-    is_on_path = presenter.is_on() and now.number in now.path
-    order = [number for number in range(1, len(lessons) + 1) if number in now.path or not is_on_path]
-    if not 0 <= (at := order.index(now.number) + by) < len(order):
-        return None
-    return Place(order[at], 0 if by > 0 else last_step(lessons[order[at] - 1]))
+    _choose(_PROGRESS.get(), lessons, Place(number, step))
+    _prepare(lessons)
 
 
 def move(lessons: Lessons, by: int) -> None:
-    """One press of Continue, Previous or a clicker. For a presenter, showing the answer is a step too."""
-    now = _PROGRESS.get()
-    is_predicting = presenter.is_on() and now.step == 0 and isinstance(lessons[now.number - 1], Lesson)
-    if is_predicting and (now.guess is None) == (by > 0):
-        guess("" if by > 0 else None)
-    elif place := beside(lessons, by):
-        go(lessons, *place)
-        if presenter.is_on() and by < 0 and now.step == 0 and now.guess is None:
-            now.guess = ""
+    """One press of Continue, or with -1 of Previous."""
+    advance(_PROGRESS.get(), lessons, by, is_presenting=presenter.is_on())
+    _prepare(lessons)
 
 
 def guess(given: str | None) -> None:
     """Show the prediction's answer, or with None ask again."""
-    now = _PROGRESS.get()
-    now.guess, now.is_chosen = given, True
-    now.sheets.pop(now.place, None)  # the sidebar may have changed the desk that the answer is about
-    if presenter.is_on():  # a room must not find the task as a rehearsal left it
-        now.sheets = {place: sheet for place, sheet in now.sheets.items() if place.lesson != now.number}
+    _guess(_PROGRESS.get(), given, is_presenting=presenter.is_on())
+
+
+def advance(now: Progress, lessons: Lessons, by: int, *, is_presenting: bool) -> None:
+    """For a presenter, showing the answer is a step too. It touches nothing but `now`, as a clicker needs."""
+    is_predicting = is_presenting and now.step == 0 and isinstance(lessons[now.number - 1], Lesson)
+    if is_predicting and (now.guess is None) == (by > 0):
+        _guess(now, "" if by > 0 else None, is_presenting=True)
+    elif place := beside(now, lessons, by, is_presenting=is_presenting):
+        _choose(now, lessons, place)
+        if is_presenting and by < 0 and now.step == 0 and now.guess is None:
+            now.guess = ""
+
+
+def beside(now: Progress, lessons: Lessons, by: int, *, is_presenting: bool) -> Place | None:
+    """The next step, or with -1 the one before. A presenter on the path skips the lessons that are off it."""
+    if 0 <= now.step + by <= last_step(lessons[now.number - 1]):
+        return Place(now.number, now.step + by)
+    is_on_path = is_presenting and now.number in now.path
+    order = [number for number in range(1, len(lessons) + 1) if number in now.path or not is_on_path]
+    if not 0 <= (at := order.index(now.number) + by) < len(order):
+        return None
+    return Place(order[at], 0 if by > 0 else last_step(lessons[order[at] - 1]))
 
 
 def last_step(lesson: Lesson | Broken) -> int:
@@ -162,6 +157,25 @@ def start_again(lesson: Lesson) -> None:
     new.earlier = old.workspace.earlier
     if old.workspace.scenario != new.scenario:
         new.earlier.append(old.workspace.scenario)
+
+
+def _guess(now: Progress, given: str | None, *, is_presenting: bool) -> None:
+    now.guess, now.is_chosen = given, True
+    now.sheets.pop(now.place, None)  # the sidebar may have changed the desk that the answer is about
+    if is_presenting:  # a room must not find the task as a rehearsal left it
+        now.sheets = {place: sheet for place, sheet in now.sheets.items() if place.lesson != now.number}
+
+
+def _choose(now: Progress, lessons: Lessons, place: Place) -> None:
+    _arrive(now, lessons, place)
+    now.is_chosen = now.has_moved = True
+
+
+def _prepare(lessons: Lessons) -> None:
+    """A callback runs before the sidebar, which is then drawn for the new step's desk at once."""
+    if isinstance(lesson := lessons[_PROGRESS.get().number - 1], Lesson):
+        with suppress(InputError):  # the page meets it again, and shows it
+            lay_out(lesson)
 
 
 def _arrive(now: Progress, lessons: Lessons, wanted: Place) -> None:
