@@ -51,7 +51,12 @@ def on_service(model: Model, service: str, when: date) -> Model | None:
         if model.prices == standard:
             return replace(model, prices=listed.prices, tiers=listed.tiers)
         return _times(model, listed.prices.input_mtok / standard.input_mtok)
+    from ctxviz.providers import price_list
+
     factor = provider.price_factor(family, service)
+    if factor is None and (day := price_list.first_listed(model.name, service)):
+        then, base = (_listed(model.name, day, each).prices.input_mtok for each in (service, ""))
+        factor = then / base if then and base else None
     return None if factor is None else _times(model, factor)
 
 

@@ -10,7 +10,7 @@ from typing import Literal
 
 import genai_prices
 from genai_prices.data_snapshot import find_provider_by_id, get_snapshot
-from genai_prices.types import ModelInfo, ModelPrice, Provider, TieredPrices
+from genai_prices.types import ModelInfo, ModelPrice, Provider, StartDateConstraint, TieredPrices
 
 from ctxviz.providers.models import Prices, Tier
 from ctxviz.providers.table import family_of, identify, provider_of
@@ -90,6 +90,13 @@ def listed_at(model: ModelInfo, when: datetime, service: str = "") -> ModelPrice
         if service in variant.when.values() and (not variant.constraint or variant.constraint.active(when)):
             return model.get_prices(when, dict(variant.when))
     return None
+
+
+def first_listed(name: str, service: str) -> date | None:
+    """The day from which the list has this tier or speed, which is often later than it was first sold."""
+    variants = found[1].price_variants or () if (found := find(name)) else ()
+    limits = (variant.constraint for variant in variants if service in variant.when.values())
+    return min((each.start_date for each in limits if isinstance(each, StartDateConstraint)), default=None)
 
 
 def fee(listed: ModelPrice, name: Literal["web_searches", "requests"]) -> float | None:
