@@ -20,6 +20,7 @@ from ctxviz.text.values import quantities
 from ctxviz.text.words import is_question
 
 _LONGEST = 400  # characters; a longer sentence corrects nothing, and a longer message is no one thought
+_LONGEST_ASIDE = 40
 _CLAUSES_A_WORD = 2  # how many of the clauses with each word can be corrected from afar
 _MOST_CANDIDATES = 12
 
@@ -91,7 +92,7 @@ class Reader:
             entered = len(heard.entries)
             self._hear(Told(part, typed, position, self._turn), around, heard)
             lead = f"{lead} | {part}"[-_LONGEST:] if is_short and len(heard.entries) == entered else ""
-        if is_short and not heard.changes:
+        if is_short and not heard.changes and (len(text) <= _LONGEST_ASIDE or not heard.told):
             self._stay_on_topic(text, heard)
         # "I have left Acme, and work at Globex" must not bring Acme back as a note.
         for change in heard.changes:
@@ -119,9 +120,13 @@ class Reader:
             Told(text, said.sentence, said.position, said.turn, read_clause(text, named=not may_rename))
             for text in stated(said.text)
         ]
-        earlier = self._candidates(f"{said.text} {around}") if len(said.text) <= _LONGEST else []
-        ago = [Earlier(told.text, self._turn - told.turn) for told in earlier]
-        if ago and (found := replacement(said.text, around, ago)):
+        earlier: list[Told] = []
+
+        def recall() -> list[Earlier]:
+            earlier.extend(self._candidates(topic(said.text) | topic(around)))
+            return [Earlier(told.text, self._turn - told.turn) for told in earlier]
+
+        if len(said.text) <= _LONGEST and (found := replacement(said.text, around, recall)):
             was = earlier[found.index]
             held = {identity(key) for key, _ in was.entries if not is_note(key)}
             # "My locker is 5522" says it all itself. "It's 5522" needs the clause that it corrects.
@@ -136,12 +141,12 @@ class Reader:
                     if not spent & meaning_set(told.text) and any(not is_note(key) for key, _ in told.entries)
                 ]
         for told in clauses:
-            self._withdraw(told, earlier, heard)
+            self._withdraw(told, heard)
             self._enter(told, heard)
 
-    def _candidates(self, text: str) -> list[Told]:
-        """The clauses that a text might correct, newest first."""
-        sharing = (told for word in sorted(topic(text)) for told in self._with_word.get(word, ()))
+    def _candidates(self, about: frozenset[str]) -> list[Told]:
+        """The clauses that a text with these words might correct, newest first."""
+        sharing = (told for word in sorted(about) for told in self._with_word.get(word, ()))
         far = sorted(sharing, key=lambda told: -told.turn)
         found = dict.fromkeys(told for told in (*reversed(self._recent), *far) if told.holds)
         return list(found)[: NEAR + _MOST_CANDIDATES]
@@ -158,12 +163,12 @@ class Reader:
         heard.entries.extend(gone)
         heard.changes.append(change)
 
-    def _withdraw(self, told: Told, earlier: list[Told], heard: Heard) -> None:
+    def _withdraw(self, told: Told, heard: Heard) -> None:
         """Take back "I play the violin" on hearing "I don't play the violin any more"."""
         if not cues.WITHDRAWS.search(told.text.partition(", not ")[0]):
             return
         denied = meaning_set(cues.WITHDRAWS.sub(" ", told.text)) - meaning_set(cues.EMPHASIS)
-        for was in earlier if denied else ():
+        for was in self._candidates(denied) if denied else ():
             is_same = denied <= meaning_set(was.text) and subject_of(was.text) == subject_of(told.text)
             if was.holds and is_same and not cues.WITHDRAWS.search(was.text):
                 values = [value for _, value in was.entries if value]
@@ -198,9 +203,10 @@ class Reader:
                 yield key, value  # "I work at B now. I no longer work at A" must not erase B.
 
     def _keep(self, told: Told) -> None:
-        if (about := topic(told.text)) or told.entries:
+        if told.entries or len(told.text) > _LONGEST_ASIDE or topic(told.text):
             self._recent.append(told)
-        for word in about:
+        is_lasting = told.entries or told.turn < self._turn or quantities(told.text)
+        for word in topic(told.text) if is_lasting else ():
             self._with_word[word].append(told)
 
 

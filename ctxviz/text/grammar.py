@@ -82,6 +82,7 @@ _NEW_CLAUSE = re.compile(
     r"(?<!if) (?=i (?:am|live|have|like|love|work) )|[，；]|,? (?=(?:if|unless) (?:i|my|we|you|it)\b)",
     re.I,
 )
+_MAY_JOIN = re.compile(r"[,;:，；–—]| (?:-|and|but|so|because|while|since|though|i|if|unless) ")
 _CONDITION = re.compile(r"(?:before|unless|until|if) (?:i|we|you|it|my)\b", re.I)
 _SUPPOSING = re.compile(
     any_of(
@@ -141,6 +142,8 @@ def clauses(sentence: str) -> tuple[str, ...]:
     """Each thing that a sentence states, with its own subject: "I am 30", "I live in Leeds"."""
     if _SUPPOSING.match(sentence):
         return ()
+    if not _MAY_JOIN.search(sentence.lower()):
+        return () if _CONDITION.match(sentence) else (sentence.rstrip(".!… 。！"),)
     parts: list[str] = []
     start = 0
     for joint in _NEW_CLAUSE.finditer(sentence):

@@ -25,7 +25,8 @@ _QUOTED_SPEECH = re.compile(r"""["“](?=[^"“”]{0,200}?\b(?:I|[Mm]y)\b)[^"�
 
 def own_words(text: str) -> str:
     """A message up to the point where it hands over a document, a quotation or code."""
-    for found in _HANDOVER.finditer(text, 0, LONGEST_TYPED):
+    may_hand_over = any(mark in text for mark in ':\n#>`"') or text.lstrip()[:5].lower() == "dear "
+    for found in _HANDOVER.finditer(text, 0, LONGEST_TYPED) if may_hand_over else ():
         if found["what"] is None:
             return text[: found.start()]
         if not _ABOUT_ME.search(found["what"]) and (found[0].endswith(":") or _DOCUMENT.search(found[0])):

@@ -6,9 +6,9 @@ The further off the clause and the more else the phrase says, the plainer the si
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ctxviz.text import cues
@@ -21,10 +21,10 @@ from ctxviz.text.values import Value, quantities
 NONE, NO, HESITATES, CHANGED, MISTAKEN = range(5)
 NEAR = 8  # turns within which a value alone can still be placed
 
-_SIGNS = ((MISTAKEN, cues.MISTAKEN), (CHANGED, cues.CHANGED), (HESITATES, cues.HESITATES), (NO, cues.NO))
 _WORD = re.compile(r"[^\W\d_][\w'’-]*")
 _LEAST_LIKENESS = 0.6
-_LONGEST_VALUE = 3  # words
+_LONGEST_VALUE, _LONGEST_PHRASE = 3, 10  # words
+_MOST_PAIRS = 24
 _IDLE = meaning_set(cues.IDLE_WORDS)
 
 
@@ -49,8 +49,17 @@ class _Phrase(NamedTuple):
     sign: int
 
 
+@lru_cache(maxsize=4096)
 def sign_of_change(text: str) -> int:
-    return next((level for level, cue in _SIGNS if cue.search(text)), NONE)
+    lower = text.lower()
+    return next((level for level, cue in _signs() if cue.search(lower)), NONE)
+
+
+@cache
+def _signs() -> list[tuple[int, re.Pattern[str]]]:
+    """For text in lower case, which is searched several times as fast."""
+    plainest_first = (cues.MISTAKEN, cues.CHANGED, cues.HESITATES, cues.NO)
+    return [(MISTAKEN - n, re.compile(cue.pattern)) for n, cue in enumerate(plainest_first)]
 
 
 def topic(text: str) -> frozenset[str]:
@@ -58,22 +67,45 @@ def topic(text: str) -> frozenset[str]:
     return meaning_set(text) - _IDLE
 
 
-def replacement(sentence: str, around: str, earlier: Sequence[Earlier]) -> Replacement | None:
-    """`around` is the rest of the sentence's message, and `earlier` has the newest clause first."""
+@lru_cache(maxsize=4096)
+def _phrases(sentence: str) -> tuple[tuple[str, bool], ...]:
+    """Each phrase, and whether it could give a new value with no sign of a change."""
+    parts = filter(None, (part.strip(" .!") for part in cues.PHRASE_END.split(sentence)))
+    return tuple((part, _is_plain_value(part)) for part in parts)
+
+
+def _is_plain_value(phrase: str) -> bool:
+    if phrase.count(" ") < _LONGEST_VALUE:
+        return bool(topic(phrase))
+    if phrase.count(" ") > _LONGEST_PHRASE or cues.SPEAKER.match(phrase):
+        return False
+    return bool(quantities(phrase) or cues.POINTS_BACK.search(phrase))
+
+
+def replacement(sentence: str, around: str, earlier: Callable[[], Sequence[Earlier]]) -> Replacement | None:
+    """`around` is the rest of the sentence's message. `earlier` gives the clauses, the newest first."""
     whole = f"{sentence} | {around}"
-    sign = sign_of_change(whole)
-    parts = [part.strip(" .!") for part in cues.PHRASE_END.split(sentence) if part and part.strip(" .!")]
-    is_terse = any(part.count(" ") < _LONGEST_VALUE for part in parts)
-    if not (sign or is_terse or quantities(sentence) or cues.POINTS_BACK.search(sentence)):
+    sign = max(map(sign_of_change, whole.split(" | ")))
+    phrases = _phrases(sentence)
+    if not (sign or any(is_plain for _, is_plain in phrases)):
         return None
     if cues.STANDS.search(whole) or cues.UNREAL.match(sentence):
         return None
+    parts, about = [part for part, _ in phrases], topic(sentence) | topic(around)
+    reach = NEAR if sign >= CHANGED and quantities(sentence) else 1
+    clauses = [
+        (index, clause)
+        for index, clause in enumerate(earlier())
+        if clause.turns_ago <= reach or not about.isdisjoint(meaning_set(clause.text))
+    ]
     best: tuple[tuple[float, ...], Replacement] | None = None
     for at, part in enumerate(parts):
+        if not (sign or phrases[at][1]):
+            continue
         if cues.REJECTS.search(part) or (part.endswith("?") and not (sign and cues.PROPOSES.match(part))):
             continue
         phrase = _Phrase(part.rstrip("?"), " | ".join([*parts[:at], *parts[at + 1 :], around]), sign)
-        for index, clause in enumerate(earlier):
+        for index, clause in clauses:
             for weight, found in _readings(phrase, clause, index):
                 if not best or weight > best[0]:
                     best = weight, found
@@ -85,13 +117,13 @@ def _readings(
 ) -> Iterator[tuple[tuple[float, ...], Replacement]]:
     """Each way that the phrase could replace a value of the clause, and how well it fits."""
     known, whole = meaning_set(clause.text), f"{phrase.text} | {phrase.rest}"
-    if clause.turns_ago > NEAR and not known & meaning_set(whole):
-        return
     pairs = list(_pairs(phrase.text, clause.text))
-    for old, new in pairs:
-        shared = (topic(_without(clause.text, [old])) & topic(whole)) - meaning_set(new.text)
+    for old, new in pairs[:_MOST_PAIRS]:
+        shared = ((known - meaning_set(old.text)) & topic(whole)) - meaning_set(new.text)
         is_named = _mentions(whole, old.text)
         others = topic(_without(phrase.text, [new for _, new in pairs])) - known
+        if (others and phrase.sign < CHANGED) or not (shared or is_named or clause.turns_ago <= NEAR):
+            continue
         if _is_about_another(phrase, clause.text, new, bool(shared) or is_named):
             continue
         if not _is_meant(phrase, clause, old, new, shared, others, is_named=is_named):
