@@ -5,9 +5,8 @@ speaker has checked the lists. A word of health, duty or prohibition makes a rul
 together, such as a denial and the speaker's own person, since people state many rules with no such word.
 """
 
-import re
-
 from ctxviz.text.grammar import any_of
+from ctxviz.text.words import lazy
 
 FREE, LIMIT, RULE = range(3)
 
@@ -21,7 +20,7 @@ _HEALTH = (
     r"|диабет|беремен|глютен|лактоз"
     r"|过敏|過敏|アレルギ|妊娠|糖尿"
 )
-_ENGLISH_RULE = re.compile(
+_ENGLISH_RULE = lazy(
     r"(?:^|[,:;] |\b(?:please|and|but|you|we|so|just) )(?:never(?! mind| \w+ed\b)|always|avoid"
     r"|(?:do not|don'?t)"
     r"(?! (?:worry|know|think|need|have|want|care|mind)))\b(?=.*\w)|"
@@ -37,7 +36,7 @@ _ENGLISH_RULE = re.compile(
     )
     + r"|\b(?:important|rule):"
 )
-_OTHER_RULE = re.compile(
+_OTHER_RULE = lazy(
     any_of(
         r"""prohibid\w+ no_(?:\w+_)?(?:pued\w+|podemos|deb\w+|toler\w+|soport\w+|como|come|tomo|bebo) plazo
         tienen?_que debe\w* a_más_tardar fecha_límite como_muy_tarde sin_falta evit\w+ ningún_concepto
@@ -79,11 +78,11 @@ _UNSPACED_SIGNS = (
     "私|僕|うち|ください|下さい|お願い|[我请]",
     "まで|以内|中に|之前",
 )
-_IS_ENGLISH = re.compile(any_of("the is to you and it that for of my with have are be i(?='|_[a-z]+_)"))
-_RULE_OF_HEALTH = re.compile(_HEALTH)
-_IN_ENGLISH = [re.compile(any_of(words)) for words in _ENGLISH_SIGNS]
+_IS_ENGLISH = lazy(any_of("the is to you and it that for of my with have are be i(?='|_[a-z]+_)"))
+_RULE_OF_HEALTH = lazy(_HEALTH)
+_IN_ENGLISH = [lazy(any_of(words)) for words in _ENGLISH_SIGNS]
 _IN_OTHERS = [
-    re.compile(f"{any_of(words)}|{more}") for words, more in zip(_OTHER_SIGNS, _UNSPACED_SIGNS, strict=True)
+    lazy(f"{any_of(words)}|{more}") for words, more in zip(_OTHER_SIGNS, _UNSPACED_SIGNS, strict=True)
 ]
 
 

@@ -3,17 +3,19 @@
 import re
 
 from ctxviz.text.grammar import AUXILIARY, VERB, any_of
+from ctxviz.text.words import lazy
 
 
 def _any(words: str, *more: str) -> re.Pattern[str]:
-    return re.compile("|".join([any_of(words), *more]), re.I)
+    return lazy("|".join([any_of(words), *more]), re.I)
 
 
 # Signs of a correction, the plainest first. They are read after `spell_out`.
 MEANT = _any(
-    r"""meant mistakes? mistaken typos? mis(?:typed?|spoke|read|remember\w*|spel\w+|heard|counted)
-    auto-?correct\w* correction my_(?:bad|error|fault) (?:scratch|strike|scrap|ignore|forget)_(?:that|what)
-    i_lied? mix(?:ed)?[_-](?:\w+_){0,3}up muddled fat_finger\w* take_that_back should_(?:have_\w+|read)
+    r"""meant(?!_to_(?!say|type|write|put)) (?:fix|correct|amend)_that should_say mistakes? mistaken typos?
+    mis(?:typed?|spoke|read|remember\w*|spel\w+|heard|counted) auto-?correct\w* correction
+    my_(?:bad|error|fault) (?:scratch|strike|scrap|ignore|forget)_(?:that|what) i_lied?
+    mix(?:ed)?[_-](?:\w+_){0,3}up muddled fat_finger\w* take_that_back should_(?:have_\w+|read)
     (?<!thing_)(?<!not_)(?<!went_)wrong incorrect (?:is|was)_not_right""",
     r"\w\*(?!\S)|(?<![^ ])\*\w[^*]*$|\W i mean\b|不对|更正",
 )
@@ -23,20 +25,22 @@ MISTAKEN = _any(
     MEANT.pattern,
     "改[成到为]",
 )
-REPLACES = _any(r"instead after_all turns_out better rather switch\w* swap\w* chang\w+")
+REPLACES = _any(r"instead after_all turns_out better rather switch\w* traded swap\w* chang\w+")
 CHANGED = _any(
     r"""now new mov(?:e|ed|ing) updated? reschedul\w+ postponed? pushed push bump\w* shift(?:ed)? raised?
-    (?:brought|bring|put)_(?:\w+_){0,2}(?:forward|back) re(?:named|booked|assigned|placed?|set|vised|duced)
-    (?:in|de)creased? upped (?:gone|went|is|are)_(?:up|down) (?:dropped|cut|stretch|extended)_(?:\w+_){0,3}to
-    lowered no_longer any_?more these_days should_be let's_(?:say|do|go|make)""",
+    (?:brought|bring|put)_(?:\w+_){0,2}(?:forward|back|up|down)
+    re(?:named|booked|assigned|placed?|set|vised|duced) (?:in|de)creased? upped
+    (?:gone|went|is|are)_(?:up|down) (?:dropped|cut|stretch|extended)_(?:\w+_){0,3}to lowered no_longer
+    any_?more these_days should_be let's_(?:say|do|go|make)""",
     REPLACES.pattern,
     "其实|搬",
 )
 _HESITATES = r"""actually sorry apologies wait oops whoops woops oop ugh argh er+m? doh hang_on hold_on i_mean
-    in_fact (?:just|double)[_-]checked never_?mind nvm sry soz pardon"""
+    in_fact (?:just|double)[_-]checked never_?mind nvm sry soz pardon
+    technically strictly really$ spel(?:led|t)"""
 HESITATES = _any(_HESITATES)
-NO = re.compile(r"(?i)(?:^|\| )(?:lol )?(?:no|nope|nah)\b(?! (?:one|longer|problem|idea|way|thanks|worries))")
-MARKERS = re.compile(
+NO = lazy(r"(?i)(?:^|\| )(?:lol )?(?:no|nope|nah)\b(?! (?:one|longer|problem|idea|way|thanks|worries))")
+MARKERS = lazy(
     "(?:"
     + any_of(
         rf"""{_HESITATES} no(?=\W*$|[,.!:]|_(?:i|it|my|wait|sorry|actually)\b) nope correction update i_meant
@@ -45,7 +49,7 @@ MARKERS = re.compile(
     + r"[\s,:;!.—–-]*+|其实|对了|现在)++",
     re.I,
 )
-REPAIR_WITHIN = re.compile(r"(?i)(?:[,.…]| ?[-–—])? (?=(?:no,? wait|wait,? no|sorry|oops|i meant?)\b)")
+REPAIR_WITHIN = lazy(r"(?i)(?:[,.…]| ?[-–—])? (?=(?:no,? wait|wait,? no|sorry|oops|i meant?)\b)")
 
 # Words that a correction may use, whatever it is about.
 IDLE_WORDS = """actually sorry apologies wait oops whoops oop ugh argh er erm um uh hmm ah oh doh hang hold
@@ -58,23 +62,24 @@ IDLE_WORDS = """actually sorry apologies wait oops whoops oop ugh argh er erm um
     exactly apparently obviously course problem good great fine cool sure enough nothing thing way longer
     anymore kidding joking true plan second thought autocorrect ignore forget come lets
     last week definitely pardon error
-    stretch extend drop cut upped"""
+    technically strictly fix stretch extend drop cut upped"""
 EMPHASIS = "longer anymore really actually fact"
 
 # The shape of a correction.
-PHRASE_END = re.compile(
+PHRASE_END = lazy(
     r"(?i)[,;:] |[，；()]|\.{2,}|…| [-–—] |—| (?:but|so|because|since|and(?= (?:it|i|we|the|my)\b)) "
     r"|(?<!\b(?:is|do|am))(?<!\b(?:can|are|was|did|has))(?<!will)(?<!does)(?<!have)"
     r" (?=(?:not|instead of|rather than) )"
     r"|(?<!\bi)(?<!\bit) (?:says|said|tells me|told me|reminded me)(?: that)? "
     r"|(?<!year)(?<!time)(?<!wish)(?<!if) (?=(?:it|that) (?:is|was|should)\b|make (?:it|that)\b|i meant?\b"
-    r"|(?:moved|changed|pushed|switched|rescheduled|bumped|gave|put) (?:it|me|us|the|my|our)\b)"
+    r"|(?:moved|changed|pushed|switched|rescheduled|bumped|rebooked|gave|put) (?:it|me|us|the|my|our)\b)"
 )
 REJECTS = _any(
     "not never instead_of rather_than no_longer no_good wrong forget ignore scrap cancel sold left"
 )
 STANDS = _any(
     r"""still(?!_not) stays? remains? unchanged as_planned as_before same_as no_change was_right said_no
+    but_it_is_not\W*(?:$|\|) which_is_wrong keeps?_thinking
     (?:his|her|their)_(?:mistake|error|fault|typo) (?:he|she|they)_(?:\w+_){1,2}wrong
     not_(?:been_)?(?:chang|mov)\w+ (?:keep|leave|keeping|leaving)_(?:it|that|the) stick(?:ing)?_(?:with|to)
     (?:he|she|they)_(?:is|are|was|were)_wrong but_(?:\w+_){0,2}(?:did_not|will_not|refused|declined)"""
@@ -84,56 +89,55 @@ UNREAL = _any(
     (?:thought|thinking)_(?:about|of) considered"""
 )
 BYGONE = _any("was were used_to old previous last_(?:year|time|month) ago said i_say typed wrote gave told")
-PROPOSES = re.compile(r"(?i)(?:(?:can|could|shall|would) (?:we|you|i)|how about|make)\b")
+PROPOSES = lazy(r"(?i)(?:(?:can|could|shall|would) (?:we|you|i)|how about|make)\b")
 POINTS_BACK = _any(r"(?:it|that|he|she|they|which)_(?:is|are|was|should|will|has) name_is")
-BRINGS_UP = re.compile(
+BRINGS_UP = lazy(
     r"(?i)\b(?:(?:have|is|got|booked|bought) an?|as for|about (?:the|my))\b"
     rf"|(?:^|\| )(?:and )?(?:the|my|our) (?!bad|mistake)(?:\w+ ){{0,2}}\w+(?:\?| {VERB})"
 )
 NO_VALUE = _any("today tonight yesterday")
-MAIN_VERB = re.compile(rf"(?i)^(?:i|we) (?:\w+ly )?\w+|{VERB}")
+MAIN_VERB = lazy(rf"(?i)^(?:i|we) (?:\w+ly )?\w+|{VERB}")
 LINKING = _any("called named allergic like prefer want need please live work born based staying")
-NAMING = re.compile(r"(?i)\b(?:name is|called|named|call me) $")
+NAMING = lazy(r"(?i)\b(?:name is|called|named|call me) $")
 RENAMING = _any(r"renamed? changed? name")
-OWN_NAME = re.compile(r"(?i)my name |i am \w+$|call me ")
-BEFORE_PLACE = re.compile(r"(?i)\b(?:in|at|to|from) $")
-BEFORE_HOUR = re.compile(r"(?i)\b(?:at|by|until|till|for|from|is|around) $")
+OWN_NAME = lazy(r"(?i)my name |i am \w+$|call me ")
+BEFORE_PLACE = lazy(r"(?i)\b(?:in|at|to|from) $")
+BEFORE_HOUR = lazy(r"(?i)\b(?:at|by|until|till|for|from|is|around) $")
 SHADE = _any("dark light pale bright")
-OWNED = re.compile(r"(?i)\b(?!let's)(\w+)'s\b")
-MY_OWN = re.compile(r"(?i)\bmy (name|number|code|date)\b")
+OWNED = lazy(r"(?i)\b(?!let's)(\w+)'s\b")
+MY_OWN = lazy(r"(?i)\bmy (name|number|code|date)\b")
 THIRD_PERSON = _any("he she his her hers him their theirs yours")
-SPEAKER = re.compile(r"(?i)(?:\w+ )?(?:i|we) (?!mean|said|think|should|typed|wrote)|mine\b")
-THING = re.compile(
+SPEAKER = lazy(r"(?i)(?:\w+ )?(?:i|we) (?!mean|said|think|should|typed|wrote)|mine\b")
+THING = lazy(
     rf"(?i)\b(?:the|my|our|your) ((?:[\w'-]+ ){{1,4}}?)(?:{VERB}|{AUXILIARY}|(?:\w+(?:ed|s)|wrote|put|got) )"
 )
-BARE_THING = re.compile(r"(?i)((?:[a-z]+ ){1,2})(?:is|are|starts|ends|opens|closes|costs|moved|changed) ")
-UNIT = re.compile(r" [a-z]+")
+BARE_THING = lazy(r"(?i)((?:[a-z]+ ){1,2})(?:is|are|starts|ends|opens|closes|costs|moved|changed) ")
+UNIT = lazy(r" [a-z]+(?: us)?")
 HEADS = _any("people persons guests adults of_us table party seats")
 IS_OR_HAS = _any("is are am has have")
-DESCRIBES = re.compile(r"(?i)(?:my|our) ")
+DESCRIBES = lazy(r"(?i)(?:my|our) ")
 WITHDRAWS = _any(r"not(?!_(?:eat|drink|wait)\b) never no_longer sold quit stopped gave_up cancell?ed")
 SAME_SHAPE = {"amount": "number", "day": "date", "weekday": "date", "month": "date"}
 
 # Denials.
-SUMMARY_DENIAL = re.compile(r"(?i)\b(?:no|not|never|without|cannot)\b|n['’]t\b|[不没别]")
-LESSON_DENIAL = re.compile(r"(?i)\b(?:no|not|never)\b|n['’]t\b")
+SUMMARY_DENIAL = lazy(r"(?i)\b(?:no|not|never|without|cannot)\b|n['’]t\b|[不没别]")
 WATCH_DENIALS = frozenset(("no", "not", "never", "cannot", "without", "nor"))
-STANDIN_DENIAL = re.compile(
+STANDIN_DENIAL = lazy(
     any_of(r"not(?!_(?:eat|drink)\b) never no_longer ha(?:ve|s)_no hates? dislikes? detests? loathes? least"),
     re.I,
 )
 
 # Rules, needs and decisions.
-SUMMARY_PERSONAL = re.compile(
+SUMMARY_PERSONAL = lazy(
     r"(?i)\b(?:i|we) (?:\w+ )?(?:prefer|can['’]?t stand)\b|\b(?:deadline|budget|password|decided|agreed)\b"
     r"|预算|截止|决定|密码"
 )
-SUMMARY_DECIDED = re.compile(
+SUMMARY_DECIDED = lazy(
     r"(?i)\b(?:let['’]s (?:use|go with)|go(?:ing)? with|(?:we|i)(?:['’]ll| will) (?:use|take)|chose|decision"
     r"|settled on|at (?:most|least)|no (?:more|later) than|only|the (?:cause|fix) (?:is|was))\b"
     r"|选择|最多|至少"
 )
-WATCH_CONSTRAINT = re.compile(
+WATCH_CONSTRAINT = lazy(
     r"(?i)\b(?:allergic to|must(?: not|n['’]t)?|never|always"
     r"|(?:can ?not|can['’]t) (?:eat|have|use|do|go|exceed)"
     r"|(?<!\bi )(?<!\bwe )(?<!\byou )(?<!\bthey )(?:do not|don['’]t)"
@@ -141,26 +145,24 @@ WATCH_CONSTRAINT = re.compile(
     r"(?: (?!(?:and|but|or|so|because|if|when|unless|since|which|as)\b)"
     r"(?:[^\s,;:!?()]|[,:](?=\d)){1,40}){1,6}"
 )
-WATCH_PERSONAL = re.compile(r"(?i)\b(?:i|my|we|our|please|(?:can|could|will|would) you)\b|我")
-STANDIN_AVOIDED = re.compile(
+WATCH_PERSONAL = lazy(r"(?i)\b(?:i|my|we|our|please|(?:can|could|will|would) you)\b|我")
+STANDIN_AVOIDED = lazy(
     r"(?:allergic to|intolerant to|allerg(?:y|ies)(?: is| are| to)"
     r"|not (?:eat|have|drink|stand|like)|avoid|hate|dislike) (.+)"
     r"|\b(\w+) (?:allergy|intolerance|intolerant)",
     re.I,
 )
-STANDIN_FREE_OF = re.compile(
-    r"\b(?:without|no|free of|free from) (?:any )?\w+(?: or \w+)?|\b\w+[- ]free\b", re.I
-)
+STANDIN_FREE_OF = lazy(r"\b(?:without|no|free of|free from) (?:any )?\w+(?: or \w+)?|\b\w+[- ]free\b", re.I)
 
 # An opening word that points to the sentence before.
-SUMMARY_PRONOUN = re.compile(r"(?:It|Its|They|That|This|These|Those|Both|Each|He|She)\b")
-STANDIN_PRONOUN = re.compile(r"(?:he|she|they|it|his|her|their|its)\b", re.I)
-STANDIN_DOCUMENT_PRONOUN = re.compile(r"(?:it|they|each|both|he|she|its|their)\b", re.I)
+SUMMARY_PRONOUN = lazy(r"(?:It|Its|They|That|This|These|Those|Both|Each|He|She)\b")
+STANDIN_PRONOUN = lazy(r"(?:he|she|they|it|his|her|their|its)\b", re.I)
+STANDIN_DOCUMENT_PRONOUN = lazy(r"(?:it|they|each|both|he|she|its|their)\b", re.I)
 
 # Whether a thing is only wished for, was once so, has ended, or is one of several.
-WISH = re.compile(r"\b(?:wants?|wanted|hop(?:e|es|ing)|would|might|plan(?:s|ning)?|dreams?)\b", re.I)
-PAST = re.compile(r"\b(?:used? to|previous(?:ly)?|my old|former|(?:worked|lived)(?= ))\b", re.I)
-ENDED = re.compile(
+WISH = lazy(r"\b(?:wants?|wanted|hop(?:e|es|ing)|would|might|plan(?:s|ning)?|dreams?)\b", re.I)
+PAST = lazy(r"\b(?:used? to|previous(?:ly)?|my old|former|(?:worked|lived)(?= ))\b", re.I)
+ENDED = lazy(
     r"\b(?:died|dead|passed away|ran away|gave (?:\w+ ){0,2}(?:away|up)|sold|lost|stolen|quit|stopped"
     r"|cancell?ed|divorced|broke up)\b",
     re.I,
@@ -171,10 +173,10 @@ ADDS = _any(
 )
 
 # How a tool's work turned out.
-OUTCOME = re.compile(
+OUTCOME = lazy(
     r"(?i)error|exception|\b(?:fail(?:s|ed|ure)?|fatal|denied|refused|not found|timed out|warning|passed"
     r"|succe(?:ss|eded)|total|must|never|do not)\b|错误|失败|成功"
 )
 
 # Words that ask for an answer without saying what about.
-REQUEST = re.compile(r"(?i)\b(?:(?:tell|remind|show|give|let) (?:me|us)(?: know)?|you (?:know|remember))\b")
+REQUEST = lazy(r"(?i)\b(?:(?:tell|remind|show|give|let) (?:me|us)(?: know)?|you (?:know|remember))\b")

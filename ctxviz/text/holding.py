@@ -13,7 +13,7 @@ from ctxviz.text.grammar import VERB, any_of, spell_out
 from ctxviz.text.lexicon import BEINGS, kinds, meaning_set, meanings
 from ctxviz.text.matching import Matcher, fold, key_words
 from ctxviz.text.statements import entry_line, statements
-from ctxviz.text.words import sentences
+from ctxviz.text.words import lazy, sentences
 
 Holding = Literal["yes", "no", "unsure"]
 
@@ -24,23 +24,23 @@ _OPENS_CLAUSE = (
     rf"(?:also |really |still )?(?:{VERB}|{_LIKES}|(?:i|we|he|she|they|it|no|not|never|allergic)\b"
     rf"|(?:[\w']+ ){{1,3}}(?:is|are|has|loves|likes)\b)"
 )
-_CLAUSE_END = re.compile(
+_CLAUSE_END = lazy(
     r"[;()，；]| [-–—] |—|,? (?:but|whereas|while|(?:al)?though|because|since|so|as|due to|except|unlike"
     rf"|rather than|instead of) |(?:,? and|,) (?={_OPENS_CLAUSE}|[\w ]{{1,30}}: )",
     re.I,
 )
-_ITEM_END = re.compile(r",? (?:and|or|&) |, |/")
-_OVER = re.compile(any_of("no_longer used_to outgr[eo]wn? none false untrue"), re.I)
-_DOUBT = re.compile(
+_ITEM_END = lazy(r",? (?:and|or|&) |, |/")
+_OVER = lazy(any_of("no_longer used_to outgr[eo]wn? none false untrue"), re.I)
+_DOUBT = lazy(
     any_of(r"may(?!_\d)(?<!\d_may)(?<![nf]_may) might maybe perhaps possibl[ey] probably unsure if whether")
     + r"|\?$",
     re.I,
 )
-_AVOIDS = re.compile(
+_AVOIDS = lazy(
     any_of(r"no not_(?:\w+_)?(?:eat|have|drink|touch|given) never avoids? without free away ill sick"), re.I
 )
 _SAME = [
-    (re.compile(pattern, re.I), plain)
+    (lazy(pattern, re.I), plain)
     for pattern, plain in (
         (r"\b(pick|drop|check)(?:s|ed|ing)?(?: \w+){0,2}?[ -](up|off|in|out)\b", r"\1\2"),
         (r"\bcollect(?:s|ion|ing)?\b", "pickup"),
@@ -54,7 +54,7 @@ _ALLERGY = "allerg"
 _LABELS = frozenset(key_words("day date time number"))  # "pickup: Saturday" needs no "day"
 _EMPTY = frozenset(key_words("user customer severe severely badly highly seriously serious really get"))
 _OPPOSITE = {"from": "to", "to": "from"}
-_NAMED_SUBJECT = re.compile(rf"([A-Z][a-z]+)(?:'s)? (?:\w+ )?{VERB}")
+_NAMED_SUBJECT = lazy(rf"([A-Z][a-z]+)(?:'s)? (?:\w+ )?{VERB}")
 _NO_NAME = meaning_set("user customer client visitor note allergy pickup order name")
 
 

@@ -244,7 +244,7 @@ def _is_about_another(phrase: _Phrase, clause: str, new: Value, is_tied: bool) -
         if is_of_another or (phrase.sign < least and not is_headcount):
             return True
     unit = cues.UNIT.match(phrase.text, new.end) if new.shape in ("number", "day") else None
-    if unit and (topic(unit[0]) - known or unit[0] == " more"):
+    if unit and (topic(unit[0]) - known or unit[0] in (" more", " of")):
         return not (cues.HEADS.fullmatch(unit[0].strip()) and cues.HEADS.search(clause))
     subject = cues.THING.search(text) or cues.BARE_THING.match(text)
     return bool(subject and topic(subject[1]) - known)
@@ -318,8 +318,11 @@ def _is_meant(
         return is_alike or is_slip or is_framed or (is_doubled and " " not in new.text)
     # A plain "no" often answers a question, and few people get their own name all wrong.
     is_own_name = cues.OWN_NAME.match(clause.text)
+    is_alone = phrase.text == new.text and FIRST_PERSON.search(phrase.rest)  # "Leo. My thumb slipped."
     is_explained = sign == NO or bool(phrase.rest.strip(" |"))
-    return is_explained and (is_slip or (is_alike and (is_pointed or sign == NO) and not is_own_name))
+    return is_explained and (
+        is_slip or (is_alike and bool(is_pointed or is_alone or sign == NO) and not is_own_name)
+    )
 
 
 def _without(text: str, values: Sequence[Value]) -> str:

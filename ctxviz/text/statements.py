@@ -13,24 +13,24 @@ from ctxviz.text.lexicon import BEINGS, meaning_set
 from ctxviz.text.names import could_be_name, is_written_as_name
 from ctxviz.text.own_words import own_sentences, stated
 from ctxviz.text.values import quantities
-from ctxviz.text.words import has_word, terms, word_set, words
+from ctxviz.text.words import has_word, lazy, terms, word_set, words
 
 Pairs = list[tuple[str, str]]
 
 LONGEST_VALUE = 100  # characters
 
-_LISTED_KEY = re.compile(r"(?i)(likes|dislikes|is|note|cannot eat|(?:[\w ]{1,40} )?allergic to) \((.*)\)")
-_VALUE_END = re.compile(
+_LISTED_KEY = lazy(r"(?i)(likes|dislikes|is|note|cannot eat|(?:[\w ]{1,40} )?allergic to) \((.*)\)")
+_VALUE_END = lazy(
     r"(?i) (?:but|because|since|so|which|though|although|especially|by the way|these days|any ?more|please"
     r"|thanks|actually|"
     r"not|instead of|rather than|after all|last (?:week|month|year)|very much|a lot|"
     r"as well|i (?:am|like|live|have|work))\b"
     r"| (?:now|too|instead|btw)(?=$|,)|;| [-–—] |—"
 )
-_COMMA = re.compile(r", (?![A-Z\d])")
-_ITEM_BREAK = re.compile(r",? (?:and|or) |, |、|和")
-_RETRACTION = re.compile(r"(?i)(?:,| but| and) not (?:to )?| instead of ")
-_CLAUSE_LIKE = re.compile(r"(?i)\b(?:i|it|you|your|we|they|he|she|is|are|was|that|this|them|what|how|when)\b")
+_COMMA = lazy(r", (?![A-Z\d])")
+_ITEM_BREAK = lazy(r",? (?:and|or) |, |、|和")
+_RETRACTION = lazy(r"(?i)(?:,| but| and) not (?:to )?| instead of ")
+_CLAUSE_LIKE = lazy(r"(?i)\b(?:i|it|you|your|we|they|he|she|is|are|was|that|this|them|what|how|when)\b")
 _VAGUE = word_set("one ones idea sound look way thing things anything everything 什么")
 
 
@@ -91,11 +91,9 @@ _HAS = r"(?:(no longer|do not|does not) )?ha(?:ve|s) (?:got )?(?:an? )?"
 _SEVERE = r"(?:(?:very|severe|serious|bad|mild|slight|deadly|life-threatening) )*+"
 _NO_LONGER = r"i (?:no longer|do not(?=.* any ?more))"
 _PROPER = r"(?-i:[^\W\da-z_])[\w'-]+(?: (?-i:[^\W\da-z_])[\w'-]+){0,2}"
-_INTRODUCTION = re.compile(
-    rf"(?i)(?:i am|this is) ({_PROPER})(?:$|,| and | from | here)|i am ([a-z]+)(?:$|,)"
-)
-_PET = re.compile(r"(?i)(\w+)(?: is|,)? (?:named|called) (.+?)(?= and | who |$)")
-_REFERENCE = re.compile(
+_INTRODUCTION = lazy(rf"(?i)(?:i am|this is) ({_PROPER})(?:$|,| and | from | here)|i am ([a-z]+)(?:$|,)")
+_PET = lazy(r"(?i)(\w+)(?: is|,)? (?:named|called) (.+?)(?= and | who |$)")
+_REFERENCE = lazy(
     r"(?i)\b(order|booking|ticket|invoice|reservation|account|tracking)"
     r"(?: (?:number|no\.?|id|reference))?(?: is|:)? #?((?=[a-z-]{0,8}\d)[a-z\d][a-z\d-]{3,30}+)"
     # "Order 2000 cupcakes" names no order.
@@ -113,30 +111,30 @@ _PASSING = any_of(
     ask look try give promise sold \w+(?<!e)ed \w+ought \w+ly"""
 )
 _ADVERBS = r"(?:(?:also|usually|always|often|only|mostly|currently|normally|now|really|actually) )*+"
-_HABIT = re.compile(
+_HABIT = lazy(
     rf"(?i)(?:i|we) {_ADVERBS}(?:(?!{_PASSING})[a-z]+ (?!(?:it|that|this|you|so|them)\b)\w"
     r"|(?:was|were) (?:born|raised)|grew up|studied|graduated|majored|went to (?:school|college|uni)"
     r"|am (?:studying|learning|training|taking|afraid of|scared of|married to)"
     r"|(?:can|do) not (?:drink|drive|swim|smoke))"
 )
-_OF_MINE = re.compile(
+_OF_MINE = lazy(
     r"(?i)(?:my|our) ((?:[\w'-]+ ){1,3}?)(?!was\b|says\b|thinks\b|keeps\b)(?:\w{2,}[^s\W]s|has|is) \w"
 )
 _ORDERS = any_of(
     """book reserve send ship deliver call ring text email use put set schedule meet pick remind wake
     bill charge keep add table let's"""
 )
-_PLAN = re.compile(
+_PLAN = lazy(
     rf"(?i)(?:i|we|my|our|there (?:will be|are \w+ of us)|it is for|{_ORDERS})\b|[\w ]{{1,30}}: \w"
     r"|(?:the )?(?:[\w'-]+ ){1,4}(?:is|are|will be|starts|begins|leaves|departs|arrives|lands|expires)\b"
     r"(?! \w+ing\b)"
 )
-_NO_PLAN = re.compile(
+_NO_PLAN = lazy(
     r"(?i)(?:it|that|this|there|he|she|they|you) is(?! for)|i am \S+$"
     rf"|(?:i|we) {_ADVERBS}(?:think|wonder|said|meant?|saw|heard|was|never|almost|nearly|\w+ not)\b"
     r"|.*\b(?:yesterday|today|last (?:night|week|year)|this morning|used to|my old)\b"
 )
-_OTHER_VALUE = re.compile(r"(?<=[a-z] )[A-Z][a-z]|(?i:\b(?:password|passphrase|word|username|login) is\b)")
+_OTHER_VALUE = lazy(r"(?<=[a-z] )[A-Z][a-z]|(?i:\b(?:password|passphrase|word|username|login) is\b)")
 
 
 def statements(text: str, *, named: bool = False) -> Pairs:
@@ -240,6 +238,7 @@ _PATTERNS: list[tuple[str, Callable[..., Pairs]]] = [
         rf"{_I}(?:have )?(?:just )?moved(?: from .{{1,40}}?| back)? to (.+)",
         lambda text: entry("lives in", text),
     ),
+    (r"(?:my )?home is (?:now )?(?:in )?(?-i:(?=[A-Z]))(.+)", lambda text: entry("lives in", text)),
     (rf"{_NO_LONGER} live (?:in|at) ", lambda: [("lives in", "")]),
     (rf"(?:{_AM}|{_I}come )from (.+)", lambda text: entry("comes from", text)),
     (rf"(?:{_I}work|{_AM}working) as (.+?)(?: (?:at|for) (.+))?$", _job),
@@ -274,5 +273,5 @@ _PATTERNS: list[tuple[str, Callable[..., Pairs]]] = [
     (r"我[很也最]?喜欢(.+)", lambda text: _add("likes", text)),
     (r"我的(\w{1,8}?)(?<!不)[是叫](.+)", entry),
 ]
-_OPENS_A_RULE = re.compile(r"(?i)(?:i|we|my|our|you|call|allergic)\b|[我现住搬]")
-_RULES = [(re.compile(pattern, re.IGNORECASE), read) for pattern, read in _PATTERNS]
+_OPENS_A_RULE = lazy(r"(?i)(?:i|we|my|our|you|call|home|allergic)\b|[我现住搬]")
+_RULES = [(lazy(pattern, re.IGNORECASE), read) for pattern, read in _PATTERNS]

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ctxviz.text.grammar import any_of
-from ctxviz.text.words import has_word, words
+from ctxviz.text.words import has_word, lazy, words
 
 _MONTH_NAME = (
     "(?:January|February|March|April|(?-i:May)|June|July|August|September|October|November|December"
@@ -25,14 +25,14 @@ _EXACT_SHAPES = {
     "number": _FIGURE,
     "name": rf"(?-i:{_CAPITALIZED}(?: {_CAPITALIZED}){{0,2}})",
 }
-_VALUE = re.compile(
+_VALUE = lazy(
     "(?<![a-zß-ž0-9_/.@-])(?:"
     + "|".join(f"(?P<{shape}>{pattern})" for shape, pattern in _EXACT_SHAPES.items())
     + ")(?![a-zß-ž0-9_/@])",
     re.IGNORECASE,
 )
-_LABEL_BEFORE = re.compile(r"(?i)([^\W\d]{2,20}) #?$")
-_UNIT_AFTER = re.compile(r"(?i) ?%| [a-z]{2,20}")
+_LABEL_BEFORE = lazy(r"(?i)([^\W\d]{2,20}) #?$")
+_UNIT_AFTER = lazy(r"(?i) ?%| [a-z]{2,20}")
 
 
 class Value(NamedTuple):
@@ -105,10 +105,10 @@ _QUANTITIES = {
     "number": rf"\+?{_CODE}(?: (?=\d)(?!{CLOCK}){_CODE})*+"
     rf"|(?!(?<=[a-z]{{2}} )(?<!for )(?<!just )(?<!only )(?<!have )one\b){NUMBER}(?: (?:hundred|thousand))?",
 }
-_QUANTITY = re.compile(
+_QUANTITY = lazy(
     r"(?<![a-z\d])(?:" + "|".join(f"(?P<{shape}>{each})" for shape, each in _QUANTITIES.items()) + ")", re.I
 )
-_QUANTITY_WORD = re.compile(rf"{_NUMBER_WORD}|{WEEKDAY}|{MONTH}|{_ORDINAL}|{_SHORT_DAY}|noon|midnight|may")
+_QUANTITY_WORD = lazy(rf"{_NUMBER_WORD}|{WEEKDAY}|{MONTH}|{_ORDINAL}|{_SHORT_DAY}|noon|midnight|may")
 
 
 @lru_cache(maxsize=4096)
@@ -132,4 +132,4 @@ _PATTERNS = {
     "place": rf"\b(?:in|at|on|to|from|for|near|under|behind|beside|by|inside) {_NOT_A_TIME}"
     rf"| {_NOT_A_TIME}(?-i:[A-Z]\w)|\b(?:address|street|road|\w+stairs)\b",
 }
-ANSWER_SHAPES = {name: re.compile(pattern, re.I) for name, pattern in _PATTERNS.items()}
+ANSWER_SHAPES = {name: lazy(pattern, re.I) for name, pattern in _PATTERNS.items()}

@@ -1,12 +1,28 @@
 """Text as searchable words and as sentences. Stop words and stems are English; any script is split."""
 
+import re
 import threading
 import unicodedata
 from functools import lru_cache
 from itertools import pairwise
+from typing import cast
 
 import regex
 import Stemmer
+
+
+class _Lazy:
+    def __init__(self, pattern: str, flags: int) -> None:
+        self.pattern, self.flags = pattern, flags
+
+    def __getattr__(self, name: str) -> object:
+        setattr(self, name, found := getattr(re.compile(self.pattern, self.flags), name))
+        return found
+
+
+def lazy(pattern: str, flags: int = 0) -> re.Pattern[str]:
+    """A pattern that is compiled on first use. Compiling the long ones would slow every start."""
+    return cast(re.Pattern[str], _Lazy(pattern, flags))
 
 
 def word_set(text: str) -> frozenset[str]:

@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -42,3 +44,9 @@ def test_the_record_the_watch_and_the_stand_in_agree():
     assert record_of(" | ".join(said)) == "locker: 5523\nlikes: figs"
     assert [belongs_with(chat, at) for at in range(4)] == [[0, 1, 3], [0, 1, 3], [2], [0, 1, 3]]
     assert answer([*chat[:2], chat[-1]]).text.startswith("Your locker is 5522.")
+
+
+@pytest.mark.parametrize("check", ["corrections", "constraints"])
+def test_outside_sentences_meet_their_target(shared, check):
+    run = subprocess.run([sys.executable, shared / "check_said.py", check], capture_output=True, text=True)
+    assert run.returncode == 0, run.stdout + run.stderr

@@ -1,5 +1,6 @@
 import pytest
 
+from ctxviz.text.holding import holds
 from ctxviz.text.matching import Matcher
 
 
@@ -66,4 +67,4 @@ def test_not_quoted(detail, text):
     ],
 )
 def test_other_words(detail, note, carried):
-    assert Matcher(detail).recorded_in(note) is carried
+    assert (holds(note, detail) == "yes") is carried
