@@ -127,7 +127,7 @@ class Reader:
             return [Earlier(told.text, self._turn - told.turn) for told in earlier]
 
         if len(said.text) <= _LONGEST and (found := replacement(said.text, around, recall)):
-            was = earlier[found.index]
+            was = earlier[found.which]
             held = {identity(key) for key, _ in was.entries if not is_note(key)}
             # "My locker is 5522" says it all itself. "It's 5522" needs the clause that it corrects.
             if not any(value and identity(key) in held for told in clauses for key, value in told.entries):

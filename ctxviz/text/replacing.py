@@ -29,7 +29,7 @@ _IDLE = meaning_set(cues.IDLE_WORDS)
 
 
 class Replacement(NamedTuple):
-    index: int  # of the earlier clause
+    which: int  # of the earlier clauses
     old: str
     new: str
     text: str  # the clause as it now reads
@@ -79,7 +79,8 @@ def _is_plain_value(phrase: str) -> bool:
         return bool(topic(phrase))
     if phrase.count(" ") > _LONGEST_PHRASE or cues.SPEAKER.match(phrase):
         return False
-    return bool(quantities(phrase) or cues.POINTS_BACK.search(phrase))
+    is_framed = phrase.count(" ") <= _LONGEST_VALUE + 1 or cues.THING.match(phrase)
+    return bool((is_framed and quantities(phrase)) or cues.POINTS_BACK.search(phrase))
 
 
 def replacement(sentence: str, around: str, earlier: Callable[[], Sequence[Earlier]]) -> Replacement | None:
@@ -106,15 +107,18 @@ def replacement(sentence: str, around: str, earlier: Callable[[], Sequence[Earli
             continue
         phrase = _Phrase(part.rstrip("?"), " | ".join([*parts[:at], *parts[at + 1 :], around]), sign)
         for index, clause in clauses:
-            for weight, found in _readings(phrase, clause, index):
-                if not best or weight > best[0]:
-                    best = weight, found
+            reading = _best_reading(phrase, Earlier(clause.text, min(clause.turns_ago, NEAR + 1)))
+            if reading and (not best or reading[0] > best[0]):
+                best = reading[0], reading[1]._replace(which=index)
     return best[1] if best else None
 
 
-def _readings(
-    phrase: _Phrase, clause: Earlier, index: int
-) -> Iterator[tuple[tuple[float, ...], Replacement]]:
+@lru_cache(maxsize=4096)  # The stand-in and the summary read the same sentences again on each turn.
+def _best_reading(phrase: _Phrase, clause: Earlier) -> tuple[tuple[float, ...], Replacement] | None:
+    return max(_readings(phrase, clause), key=lambda reading: reading[0], default=None)
+
+
+def _readings(phrase: _Phrase, clause: Earlier) -> Iterator[tuple[tuple[float, ...], Replacement]]:
     """Each way that the phrase could replace a value of the clause, and how well it fits."""
     known, whole = meaning_set(clause.text), f"{phrase.text} | {phrase.rest}"
     pairs = list(_pairs(phrase.text, clause.text))
@@ -146,7 +150,7 @@ def _readings(
             -clause.turns_ago,
             old.shape == new.shape,
         )
-        found = Replacement(index, old.text, new.text, text, bool(shared & topic(phrase.text)))
+        found = Replacement(0, old.text, new.text, text, bool(shared & topic(phrase.text)))
         yield (*weight, beside, _likeness(_form(old.text), _form(new.text)), old.start), found
 
 
