@@ -16,6 +16,7 @@ from ctxviz.cost.findings import percent
 from ctxviz.cost.pricing import Pricing, Tariff
 from ctxviz.files.agent_calls import Billed, billed_of, once
 from ctxviz.providers.models import Model, Prices
+from ctxviz.providers.table import provider_of
 from ctxviz.text.tables import Cell
 
 By = Literal["log", "day", "model"]
@@ -192,6 +193,8 @@ def table(logs: Sequence[Billed], pricing: Pricing | None = None, names: Sequenc
 def table_of(chats: Iterable[Chat], chosen: Model | None = None, names: Sequence[str] = ()) -> Table:
     """`chosen` is the model of a page. It brings the user's own prices."""
     logs = list(map(log_of, chats))
+    if chosen and (own := provider_of(chosen.name).model(chosen.name)) and own.prices == chosen.prices:
+        chosen = None  # a round teaching price is not what anyone was billed
     return table(logs, Pricing.of(chosen, (call.usage.model for log in logs for call in log.calls)), names)
 
 
