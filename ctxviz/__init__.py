@@ -2,7 +2,7 @@
 
 from ctxviz.chat import Chat, Message
 from ctxviz.cost.auditing import audit
-from ctxviz.engine import Replay, Request, fit, replay
+from ctxviz.engine import Fitter, Replay, Request, fit, fit_request, replay
 from ctxviz.errors import DoesNotFit, InputError
 from ctxviz.files import load
 from ctxviz.policy import Policy
@@ -11,6 +11,7 @@ from ctxviz.providers.counting import count
 __all__ = [
     "Chat",
     "DoesNotFit",
+    "Fitter",
     "InputError",
     "Message",
     "Policy",
@@ -19,6 +20,7 @@ __all__ = [
     "audit",
     "count",
     "fit",
+    "fit_request",
     "load",
     "replay",
 ]

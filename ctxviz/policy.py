@@ -94,6 +94,9 @@ class Policy:
         False, "Clear tool results", "When the window is full, swap old tool results for a placeholder."
     )
     keep_results: int = _setting(3, "Results kept", "How many of the newest results stay.", kind="count")
+    shorten_results: bool = _setting(
+        False, "Shorten huge results", "Cut the middle out of a tool result that is too large to send at all."
+    )
     timestamp: Literal["none", "top", "end"] = _setting(
         "none",
         "Timestamp",

@@ -72,10 +72,16 @@ class Cut:
             boundary = ledger.block_start(ledger.results[old]) if old < results else self._end
             self.cleared = max(self.cleared, min(boundary, self._furthest))
 
-    def trim_to(self, space: int) -> None:
+    def squeeze(self, tokens: int) -> bool:
+        """Drop no more than frees so many tokens. False if nothing can go."""
+        before = self.position
+        self.trim_to(self.tokens() - tokens, low_mark=1)
+        return self.position > before
+
+    def trim_to(self, space: int, low_mark: float) -> None:
         """Drop the oldest blocks until history is down to its low mark."""
         least = self.least_tokens
-        target = least + self._policy.low_mark * max(0, space - least)
+        target = least + low_mark * max(0, space - least)
         starts = self._ledger.block_starts
         low, high = bisect_left(starts, self.position), bisect_left(starts, self._furthest)
         at = bisect_left(starts, -target, low, high, key=lambda start: -self.tokens(start))

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from ctxviz.chat import Message
-from ctxviz.engine.ledger import Ledger, Track
+from ctxviz.engine.ledger import Ledger, Run, Track
+from ctxviz.engine.portable import Part
 from ctxviz.engine.request import Request, as_sent
+from ctxviz.engine.shaping import Shaper
 from ctxviz.memory.notes import NoteCost
 from ctxviz.policy import Policy
+
+__all__ = ["Frame", "Part", "Run", "Shared"]
 
 
 class Frame(NamedTuple):
@@ -21,15 +26,7 @@ class Frame(NamedTuple):
     facts_tokens: int
     note_tokens: NoteCost
     recorded: dict[int, list[Part | Run]] | None = None  # as recorded, each request's pieces, by its end
-
-
-class Part(NamedTuple):
-    """One message of a request, as sent."""
-
-    message: Message
-    tokens: int
-    section: str  # a field of Sections, or "clock"
-    position: int | None  # in the chat; None for a note that the app adds
+    shaper: Shaper | None = None  # only for the portable shape
 
 
 class Shared(NamedTuple):
@@ -42,20 +39,42 @@ class Shared(NamedTuple):
     later: Part | None
 
 
-class Run(NamedTuple):
-    """Messages in a row, sent as they stand on a track."""
-
-    track: Track
-    start: int
-    stop: int
-
-
 def note(text: str) -> Message:
     return Message("system", text)
 
 
 def parts(frame: Frame, request: Request) -> Iterator[Part]:
-    for piece in _pieces(frame, request):
+    """Each message and note by itself, whatever the request's shape makes of them."""
+    return _each(frame, request, _pieces(frame, request))
+
+
+def sent(frame: Frame, request: Request) -> Iterator[Part]:
+    return _each(frame, request, _shaped(frame, request))
+
+
+def groups(frame: Frame, request: Request) -> list[list[Part]]:
+    """The parts that make up each message that is sent."""
+    each = list(parts(frame, request))
+    return frame.shaper.groups(each) if frame.shaper else [[part] for part in each]
+
+
+def shape_tokens(frame: Frame, request: Request) -> int:
+    """What the shape adds to the parts. Below 0 where joining saves more than marks and fillers cost."""
+    pieces = _pieces(frame, request)
+    return _tokens(_shaped(frame, request, pieces)) - _tokens(pieces)
+
+
+def _tokens(pieces: list[Part | Run]) -> int:
+    return sum(p.tokens if isinstance(p, Part) else p.track.between(p.start, p.stop) for p in pieces)
+
+
+def _shaped(frame: Frame, request: Request, pieces: list[Part | Run] | None = None) -> list[Part | Run]:
+    pieces = pieces or _pieces(frame, request)
+    return frame.shaper.shape(pieces, partial(_part, frame, request)) if frame.shaper else pieces
+
+
+def _each(frame: Frame, request: Request, pieces: list[Part | Run]) -> Iterator[Part]:
+    for piece in pieces:
         if isinstance(piece, Part):
             yield piece
         else:
@@ -63,7 +82,7 @@ def parts(frame: Frame, request: Request) -> Iterator[Part]:
 
 
 def first_message(frame: Frame, request: Request) -> Message | None:
-    return next((part.message for part in parts(frame, request)), None)
+    return next((part.message for part in sent(frame, request)), None)
 
 
 def shared(frame: Frame, earlier: Request, later: Request) -> Shared:
@@ -71,7 +90,7 @@ def shared(frame: Frame, earlier: Request, later: Request) -> Shared:
     messages = 0
     tokens = min(earlier.sections.tools, later.sections.tools)
     tokens += min(earlier.sections.hidden, later.sections.hidden)
-    old, new = _pieces(frame, earlier)[::-1], _pieces(frame, later)[::-1]
+    old, new = _shaped(frame, earlier)[::-1], _shaped(frame, later)[::-1]
     while old and new:
         a, b = old[-1], new[-1]
         if isinstance(a, Run) and isinstance(b, Run) and a.track is b.track and a.start == b.start:
@@ -139,6 +158,8 @@ def _pieces(frame: Frame, request: Request) -> list[Part | Run]:
 
 def _part(frame: Frame, request: Request, track: Track, at: int) -> Part:
     message, position = track.messages[at], track.positions[at]
+    if position < 0:
+        return Part(message, track.between(at, at + 1), "filler", None)
     if position == request.question:
         section = "question"
     elif frame.recorded is not None and message.injected == "compaction":

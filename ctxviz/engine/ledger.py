@@ -6,12 +6,17 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
+from typing import NamedTuple
 
 from ctxviz.chat import Message
 from ctxviz.policy import Policy
 from ctxviz.providers.counter import Counter
 
 PLACEHOLDER = "[Old result cleared. Call the tool again if needed.]"
+CUT_MARK = "\n[… {:,} characters cut here to fit the window …]\n"
+
+_MARGIN = 32  # tokens, for a timestamp and what the portable shape adds
+_SHORTEST = 2 * len(CUT_MARK)
 
 
 @dataclass(slots=True)
@@ -35,6 +40,14 @@ class Track:
         return bisect_left(self.positions, position)
 
 
+class Run(NamedTuple):
+    """Messages in a row, sent as they stand on a track."""
+
+    track: Track
+    start: int
+    stop: int
+
+
 class Ledger:
     """Grows only. Every query names a position, so later messages never affect an earlier request.
 
@@ -50,6 +63,7 @@ class Ledger:
         self.held = Track()
         self.held_positions: set[int] = set()
         self.pinned: set[int] = set()
+        self.room = 0  # for the messages of one request
         self.prompt_end = 0  # the leading instructions are the system prompt
         self.block_starts: list[int] = []
         self.call_starts: list[int] = []
@@ -69,7 +83,7 @@ class Ledger:
         first_reply = next((m for m in messages if m.role in ("assistant", "tool")), None)
         in_prompt = self.prompt_end == len(self)
         joins = first_reply is not None and first_reply.role == "tool"
-        return not (in_prompt or joins or any(m.calls for m in self.whole.messages[-2:]))
+        return not (in_prompt or joins or self.whole.messages[-1].calls)
 
     def extend(self, messages: Sequence[Message]) -> None:
         for block in _blocks(messages):
@@ -79,12 +93,31 @@ class Ledger:
                 self.call_starts.append(start)
             pinned = not self._policy.pins.isdisjoint(range(start, start + len(block)))
             sizes = self._count(block)
+            if self._policy.shorten_results:
+                block, sizes = self._shortened(block, sizes)
             stubs = [stub(m) for m in block] if self._policy.clear_tools and not pinned else block
             stub_sizes = sizes if stubs == block else self._count(stubs)
             for message, tokens, short, short_tokens in zip(block, sizes, stubs, stub_sizes, strict=True):
                 if self._policy.clear_tools:
                     self.stubbed.add(len(self), short, short_tokens)
                 self._add(message, tokens, pinned)
+
+    def _shortened(self, block: list[Message], sizes: list[int]) -> tuple[list[Message], list[int]]:
+        """A call that could not be sent even with no history has its results cut to half of that room."""
+        question = (
+            self.loose_tokens(self.turn_starts[-1], self.turn_starts[-1] + 1) if self.turn_starts else 0
+        )
+        room = self.room - self.held_tokens(len(self)) - question - _MARGIN
+        results = [at for at, message in enumerate(block) if message.role == "tool"]
+        if sum(sizes) <= room or not results:
+            return block, sizes
+        share = (room - sum(sizes) + sum(sizes[at] for at in results)) // (2 * len(results))
+        short = list(block)
+        while over := [at for at in results if sizes[at] > share and len(short[at].text) > _SHORTEST]:
+            for at in over:
+                short[at] = _with_middle_cut(block[at], min(0.9, share / sizes[at]) * len(short[at].text))
+            sizes = self._count(short)
+        return short, sizes
 
     def _count(self, block: list[Message]) -> list[int]:
         if len(block) == 1 and block[0].role != "tool":
@@ -184,3 +217,13 @@ def stub(message: Message) -> Message:
     if message.role != "tool" or (len(message.text) <= len(PLACEHOLDER) and not message.attachments):
         return message
     return replace(message, text=PLACEHOLDER, parts=(), attachments=())
+
+
+def _with_middle_cut(result: Message, length: float) -> Message:
+    end = max(0, int(length) - len(CUT_MARK) - 10) // 2
+    text = (
+        result.text[:end]
+        + CUT_MARK.format(len(result.text) - 2 * end)
+        + result.text[len(result.text) - end :]
+    )
+    return replace(result, text=text, parts=(), attachments=())

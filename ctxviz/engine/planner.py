@@ -10,16 +10,18 @@ from datetime import UTC, datetime
 
 from ctxviz.chat import Chat, Message, RecordEntry
 from ctxviz.engine.cutting import Cut
-from ctxviz.engine.layout import Frame, first_message, note
+from ctxviz.engine.layout import Frame, Part, first_message, note, shape_tokens
 from ctxviz.engine.ledger import Ledger, last_before
-from ctxviz.engine.request import Request, Sections, Setup, SummaryCall, Verdict, digest
+from ctxviz.engine.own import Own
+from ctxviz.engine.request import CutCause, Request, Sections, Setup, SummaryCall, Verdict, digest
+from ctxviz.engine.shaping import Shaper
 from ctxviz.memory import record as records
 from ctxviz.memory import summary as summaries
 from ctxviz.memory.record import Record
 from ctxviz.memory.search import Retrieval, Shelf
 from ctxviz.memory.summary import Summary
 from ctxviz.providers.models import ESTIMATE
-from ctxviz.providers.table import counter_for
+from ctxviz.providers.table import counter_for, provider_of
 from ctxviz.text.corrections import Reader
 
 # A chat without times gets a made-up clock for its timestamps: a minute a request from here.
@@ -36,14 +38,19 @@ class _AlreadySent:
 
 
 class Planner:
-    def __init__(self, chat: Chat, setup: Setup) -> None:
+    def __init__(self, chat: Chat, setup: Setup, own: Own | None = None) -> None:
+        self._own = own = own or Own()
         self._setup = setup
         self._policy = policy = setup.policy
         self._tools = chat.tools
-        self.counter = counter_for(setup.model)
+        self.counter = own.counter or counter_for(setup.model)
         self.ledger = self._new_ledger()
         self._shelves_facts = bool(policy.retrieve_share and policy.search_facts and chat.facts.strip())
-        self.shelf = Shelf(chat.facts * self._shelves_facts, policy.search) if policy.retrieve_share else None
+        self.shelf = (
+            Shelf(chat.facts * self._shelves_facts, policy.search, own.search)
+            if policy.retrieve_share
+            else None
+        )
         self._last_search: tuple[tuple[int, int, int], Retrieval] | None = None
         self._typed: dict[int, list[RecordEntry]] = defaultdict(list)
         for entry in setup.record:
@@ -55,8 +62,16 @@ class Planner:
         self.frame = Frame(
             self.ledger, policy, facts, self.note_tokens(chat.facts) if facts else 0, self.note_tokens
         )
+        if setup.is_portable:
+            fills = not provider_of(setup.model).takes_user_after_result
+            shaper = Shaper(
+                self.ledger, self.counter, clock_leads=policy.timestamp == "top", fills_after_result=fills
+            )
+            self.frame = self.frame._replace(shaper=shaper)
+        self._unsqueezed: dict[int, tuple[int, CutCause]] = {}  # by a request's end, its cut before shaping
         self._tools_beside: tuple[Message | None, int] = (None, self.counter.tools(chat.tools, None))
         self._most_tool_tokens = self._tools_beside[1]
+        self.ledger.room = setup.window - setup.reserve - self._fixed_tokens()
         self.extend(chat.messages)
         opening = chat.messages[0] if self.ledger.prompt_end else facts
         if opening and policy.timestamp != "top":
@@ -77,11 +92,15 @@ class Planner:
 
     def plan(self, previous: Request | None, end: int, *, answered: bool, search: bool = True) -> Request:
         ledger, policy, setup = self.ledger, self._policy, self._setup
+        least_cut = previous.cut if previous else 0
+        if previous and previous.end in self._unsqueezed:
+            position, cause = self._unsqueezed[previous.end]
+            previous = previous._replace(cut=position, cut_cause=cause)
         number = previous.number + 1 if previous else 0
         hidden = self._hidden_tokens(previous, end, answered)
         clock = self._clock(number, end)
         clock_tokens = self.note_tokens(clock) if clock else 0
-        fixed = hidden + self._most_tool_tokens + self.frame.facts_tokens + self.counter.request_tokens
+        fixed = hidden + self._fixed_tokens()
         room = max(0, setup.window - setup.reserve - fixed - ledger.whole.sums[ledger.prompt_end])
         space = setup.window - setup.reserve - fixed - ledger.held_tokens(end) - clock_tokens
         summary_allowance = min(int(room * policy.summary_share), policy.summary_cap)
@@ -98,55 +117,91 @@ class Planner:
             cut.clear_results()
         if policy.trim and cut.tokens() > space - set_aside:
             set_aside = allowances
-            cut.trim_to(space - set_aside)
+            cut.trim_to(space - set_aside, policy.low_mark)
 
-        spare = max(0, space - cut.tokens())
         rolling, call = self._summarize(previous, cut.position, summary_allowance)
-        summary = rolling
-        if rolling and rolling.tokens > spare:
-            summary = summaries.shrink(rolling, spare, self.note_tokens)
-        summary = summary if summary and summary.text else None
-        spare -= summary.tokens if summary else 0
-        retrieval = self._search(cut, min(search_allowance, spare)) if search and set_aside else None
 
+        def build(spare: int) -> Request:
+            """With at most `spare` tokens for the summary and the search's results."""
+            summary = rolling
+            if rolling and rolling.tokens > spare:
+                summary = summaries.shrink(rolling, spare, self.note_tokens)
+            summary = summary if summary and summary.text else None
+            spare -= summary.tokens if summary else 0
+            retrieval = self._search(cut, min(search_allowance, spare)) if search and set_aside else None
+            sections = self._sections(cut, end, hidden, clock_tokens)._replace(
+                record=record.tokens,
+                summary=summary.tokens if summary else 0,
+                retrieved=retrieval.tokens if retrieval else 0,
+            )
+            request = Request(
+                number=number,
+                turn=cut.turn,
+                end=end,
+                question=cut.question,
+                cut=cut.position,
+                cut_cause=cut.cause,
+                cleared=cut.cleared,
+                sections=sections,
+                input_tokens=sum(sections),
+                fits=sum(sections) + setup.reserve <= setup.window,
+                reply_tokens=ledger.tokens(end) if answered else None,
+                left_out_tokens=cut.left_out_tokens,
+                set_aside=set_aside,
+                clock=clock,
+                record=record,
+                summary=summary,
+                rolling=rolling,
+                summary_call=call,
+                retrieval=retrieval,
+            )
+            return self._as_sent(request) if self._tools or self.frame.shaper else request
+
+        request = build(max(0, space - cut.tokens()))
+        if not self.frame.shaper:
+            return request
+        # Marks and fillers may overflow it. Notes give way first, then history, then the record. Later
+        # requests go on from the cut as it was, so that both shapes summarize the same messages.
+        planned = (cut.position, cut.cause)
+        if not rolling and cut.position < least_cut:
+            cut.position, cut.cause = least_cut, "window"
+            request = build(max(0, space - cut.tokens()))
+        while (excess := request.input_tokens + setup.reserve - setup.window) > 0:
+            notes = request.sections.summary + request.sections.retrieved
+            if not (notes or (policy.trim and cut.squeeze(excess))):
+                if not record.tokens:
+                    break
+                record = self._record(previous, end, record.tokens - excess)
+            request = build(max(0, notes - excess))
+        if planned[0] == cut.position:
+            self._unsqueezed.pop(end, None)
+        else:
+            self._unsqueezed[end] = planned
+        return request
+
+    def renames(self, group: list[Part]) -> bool:
+        """Whether the shape sends a developer message under the role "system"."""
+        return self.frame.shaper is not None and group[0].message.role == "developer"
+
+    def _fixed_tokens(self) -> int:
+        return self._most_tool_tokens + self.frame.facts_tokens + self.counter.request_tokens
+
+    def _sections(self, cut: Cut, end: int, hidden: int, clock_tokens: int) -> Sections:
+        """All but the notes."""
+        ledger = self.ledger
         question = ledger.tokens(cut.question) if cut.turn else 0
         held_question = question if cut.question in ledger.held_positions else 0
         results = ledger.result_tokens(cut.position, end, cut.cleared)
-        sections = Sections(
+        return Sections(
             hidden=hidden,
             tools=self._most_tool_tokens,
             system=ledger.instruction_sums[end] + clock_tokens,
             facts=self.frame.facts_tokens,
-            record=record.tokens,
             pinned=ledger.held_tokens(end) - ledger.instruction_sums[end] - held_question,
-            summary=summary.tokens if summary else 0,
             history=cut.tokens() - results - (question - held_question),
             results=results,
-            retrieved=retrieval.tokens if retrieval else 0,
             question=question + self.counter.request_tokens,
         )
-        request = Request(
-            number=number,
-            turn=cut.turn,
-            end=end,
-            question=cut.question,
-            cut=cut.position,
-            cut_cause=cut.cause,
-            cleared=cut.cleared,
-            sections=sections,
-            input_tokens=sum(sections),
-            fits=sum(sections) + setup.reserve <= setup.window,
-            reply_tokens=ledger.tokens(end) if answered else None,
-            left_out_tokens=cut.left_out_tokens,
-            set_aside=set_aside,
-            clock=clock,
-            record=record,
-            summary=summary,
-            rolling=rolling,
-            summary_call=call,
-            retrieval=retrieval,
-        )
-        return self._with_exact_tools(request) if self._tools else request
 
     def verdict(self, request: Request, position: int) -> Verdict:
         ledger = self.ledger
@@ -170,8 +225,7 @@ class Planner:
         """Our count of what a log's own app sent: everything since its last compaction."""
         ledger = self.ledger
         start = max(0, last_before(ledger.compactions, end))
-        fixed = self._most_tool_tokens + self.frame.facts_tokens + self.counter.request_tokens
-        return fixed + ledger.instruction_sums[start] + ledger.whole.between(start, end)
+        return self._fixed_tokens() + ledger.instruction_sums[start] + ledger.whole.between(start, end)
 
     def crossed(self, start: int, cut: int) -> list[tuple[int, Message]]:
         """What the summarizer reads. Tool results come whole, even if they had been cleared."""
@@ -224,7 +278,7 @@ class Planner:
             return earlier, None
         prompt = summaries.prompt(earlier, crossed, budget)
         key = digest(prompt)
-        if stored := self._setup.summaries.get(key):
+        if stored := self._setup.summaries.get(key) or self._own.summary(key, prompt, budget):
             summary = summaries.written(stored.text, stored.author, budget, self.note_tokens)
         else:
             summary = summaries.roll(earlier, crossed, budget, self.note_tokens)
@@ -243,12 +297,16 @@ class Planner:
             self._last_search = (asked, found)
         return self._last_search[1]
 
-    def _with_exact_tools(self, request: Request) -> Request:
-        """Definitions cost a little less where they join a leading system message."""
-        tokens = self._tool_tokens(first_message(self.frame, request))
-        if tokens == request.sections.tools:
-            return request
-        sections = request.sections._replace(tools=tokens)
+    def _as_sent(self, request: Request) -> Request:
+        """Definitions cost a little less where they join a leading system message, and a shape adds some."""
+        sections = request.sections
+        if self._tools:
+            sections = sections._replace(tools=self._tool_tokens(first_message(self.frame, request)))
+        if self.frame.shaper:
+            sizes, added = sections._asdict(), shape_tokens(self.frame, request)
+            name = next((name for name in ("history", "question") if sizes[name] > max(0, -added)), None)
+            name = name or max(sizes.keys() - {"hidden", "tools"}, key=lambda name: (sizes[name], name))
+            sections = sections._replace(**{name: sizes[name] + added})
         fits = sum(sections) + self._setup.reserve <= self._setup.window
         return request._replace(sections=sections, input_tokens=sum(sections), fits=fits)
 

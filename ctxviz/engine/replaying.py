@@ -98,16 +98,24 @@ class Replay:
         return self._planner.ledger.turn_starts[turn - 1]
 
     def parts(self, request: Request) -> list[Part]:
-        """The messages of a request in the order sent, each with its tokens and section."""
+        """The messages and notes of a request, each with its tokens and section, before any are joined."""
         return list(layout.parts(self._planner.frame, request))
 
     def sent(self, request: Request) -> list[Message]:
-        return [part.message for part in layout.parts(self._planner.frame, request)]
+        return [part.message for part in self.sent_parts(request)]
+
+    def sent_parts(self, request: Request) -> list[Part]:
+        """The messages as they are sent, in the request's shape."""
+        return list(layout.sent(self._planner.frame, request))
+
+    def as_sent(self, position: int) -> Message:
+        """A message as a request that keeps it sends it: a tool result may be shortened."""
+        return self._planner.ledger.whole.messages[position]
 
     def shared(self, later: Request, earlier: Request | None = None) -> Shared:
         """What a request has in common with an earlier one, by default the one before it."""
         if earlier is None and later.number == 0:
-            return Shared(0, 0, None, next(layout.parts(self._planner.frame, later), None))
+            return Shared(0, 0, None, next(layout.sent(self._planner.frame, later), None))
         return layout.shared(self._planner.frame, earlier or self.requests[later.number - 1], later)
 
     def verdict(self, request: Request, position: int) -> Verdict | None:

@@ -6,7 +6,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from ctxviz.chat import Message, RecordEntry, StoredText
 from ctxviz.errors import DoesNotFit, InputError
@@ -15,8 +15,10 @@ from ctxviz.memory.search import Retrieval
 from ctxviz.memory.summary import Summary
 from ctxviz.policy import Policy
 from ctxviz.providers.models import ESTIMATE
+from ctxviz.providers.table import provider_of
 
 Verdict = Literal["pinned", "kept", "cleared", "retrieved", "summarized", "dropped"]
+Shape = Literal["auto", "system", "portable"]
 CutCause = Literal["", "window", "turns", "messages", "compaction", "app"]
 
 RECORDED = "recorded"  # in place of a policy's name: what a log says was sent
@@ -47,11 +49,19 @@ class Setup:
     record: tuple[RecordEntry, ...] = ()
     summaries: Mapping[str, StoredText] = field(default_factory=dict)
     as_recorded: bool = False  # follow the chat's log, and not the policy
+    shape: Shape = "auto"
 
     def __post_init__(self) -> None:
         check_window(self.window, self.reserve)
         if not isinstance(self.model, str) or not self.model:
             raise InputError(f"The model is {self.model!r}. Give its name, such as 'gpt-4o' or 'estimate'.")
+        if self.shape not in get_args(Shape):
+            raise InputError(f"The shape is {self.shape!r}. Choose from {', '.join(get_args(Shape))}.")
+
+    @property
+    def is_portable(self) -> bool:
+        shape = provider_of(self.model).shape if self.shape == "auto" else self.shape
+        return shape == "portable" and not self.as_recorded
 
 
 class Sections(NamedTuple):

@@ -13,6 +13,7 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
 from ctxviz.chat import Message
+from ctxviz.errors import InputError
 from ctxviz.memory.bm25 import Index
 from ctxviz.memory.notes import CHARACTERS_PER_TOKEN, RETRIEVED_HEADING, NoteCost, pack, speaker
 from ctxviz.text import cues
@@ -38,6 +39,8 @@ SHORTEST_PART = 60  # characters
 
 _CODE = re.compile(r"(?=\D*\d).{4}")
 _WORD = re.compile(r"(\w+)(['’]s)?")
+
+Scorer = Callable[[str, list[str]], Sequence[float]]  # a score for each text, given the question
 
 
 class _Match(NamedTuple):
@@ -127,7 +130,7 @@ def passages(message: Message) -> list[str]:
 class Shelf:
     """The facts and messages that can be searched. A search sees only those before its cut."""
 
-    def __init__(self, facts: str = "", search: str = "words") -> None:
+    def __init__(self, facts: str = "", search: str = "words", own: Scorer | None = None) -> None:
         self._facts = facts_sections(facts)
         self._facts_index = Index()
         for title, text in self._facts:
@@ -142,7 +145,8 @@ class Shelf:
         self._texts: list[str] = []
         self._vectors: Vectors | None = None
         self._facts_vectors: Vectors | None = None
-        if search != "words":
+        self._own = own
+        if search != "words" and not own:
             from ctxviz.memory import meaning  # only now, as it loads a model
 
             self._vectors = meaning.Vectors(self._texts)
@@ -243,7 +247,10 @@ class Shelf:
         """A section is wanted if it nears the best, or answers a part of the question that none has yet."""
         index, size = self._facts_index, len(self._facts)
         weights = index.weights(asked, size)
-        found = self._score(index, self._facts_vectors, question, weights, size, limit)
+        if self._own:
+            weights, found = {}, _own_scores(self._own, question, [text for _, text in self._facts])
+        else:
+            found = self._score(index, self._facts_vectors, question, weights, size, limit)
         scores = found.fused
         best, best_by_words = max(scores.values(), default=0), max(found.words.values(), default=0)
         wanted, weak = [], []
@@ -266,11 +273,13 @@ class Shelf:
         def allowed(n: int) -> bool:
             return 0 <= n < size and self._sources[n] not in skip
 
-        weights = self._index.weights(asked, size)
-        found = self._score(
-            self._index, self._vectors, self._as_spoken(question, size), weights, size, limit, allowed
-        )
-        ranked = self._rank(found.fused, weights, limit)
+        if self._own:
+            found = _own_scores(self._own, question, self._texts[:size])
+            ranked = _best_first(found.fused)
+        else:
+            weights, spoken = self._index.weights(asked, size), self._as_spoken(question, size)
+            found = self._score(self._index, self._vectors, spoken, weights, size, limit, allowed)
+            ranked = self._rank(found.fused, weights, limit)
         floor = WEAK_MESSAGE * next((score for score, n in ranked if allowed(n)), 0)
         wanted: list[_Match] = []
         weak: list[_Match] = []
@@ -299,6 +308,15 @@ class Shelf:
         for n in {n for spoken in named for n in scores if n in spoken}:
             scores[n] *= NAMED_SPEAKER
         return _best_first(scores)
+
+
+def _own_scores(scorer: Scorer, question: str, texts: list[str]) -> _Scores:
+    given = scorer(question, texts) if texts else ()
+    try:
+        scores = {n: float(score) for n, (score, _) in enumerate(zip(given, texts, strict=True))}
+    except (TypeError, ValueError):
+        raise InputError(f"`search` must give one number for each of the {len(texts):,} texts.") from None
+    return _Scores({n: score for n, score in scores.items() if score > 0}, {}, None)
 
 
 def _fill(facts: list[_Match], messages: list[_Match], room: int, asked: list[str]) -> list[_Match]:

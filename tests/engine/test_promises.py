@@ -37,7 +37,11 @@ mixes = st.builds(
     pins=pins,
 )
 all_mixes = st.builds(
-    replace, mixes, search_facts=st.booleans(), timestamp=st.sampled_from(["none", "top", "end"])
+    replace,
+    mixes,
+    search_facts=st.booleans(),
+    shorten_results=st.booleans(),
+    timestamp=st.sampled_from(["none", "top", "end"]),
 )
 
 
@@ -106,11 +110,15 @@ def test_every_figure_is_that_of_the_request_really_built(model, chat, policy, w
     replay = ctxviz.replay(chat, policy, window=window * 3, model=model)
     before = []
     for request in replay.requests:
-        parts = replay.parts(request)
+        parts = replay.sent_parts(request)
         if parts:
             assert request.input_tokens == ctxviz.count(exports.request_body(replay, request))
         for section in ("facts", "record", "pinned", "summary", "history", "results", "retrieved"):
-            assert getattr(request.sections, section) == sum(p.tokens for p in parts if p.section == section)
+            # What the portable shape adds or saves is put on one section, and the total above holds it.
+            if not replay.setup.is_portable:
+                assert getattr(request.sections, section) == sum(
+                    p.tokens for p in parts if p.section == section
+                )
 
         same = [as_sent(a.message) == as_sent(b.message) for a, b in zip(before, parts, strict=False)]
         common = [*same, False].index(False)
