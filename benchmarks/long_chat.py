@@ -1,4 +1,7 @@
-"""What a typed turn costs the server in a chat of 4,000 messages, against one of 40."""
+"""What a typed turn costs the server in a chat of 4,000 messages, against one of 40.
+
+With `--meaning`, under a search by both words and meaning, once the chat is embedded.
+"""
 
 import asyncio
 import sys
@@ -7,6 +10,7 @@ from benchmarks import visitors
 from benchmarks.measure import at_most
 from benchmarks.room import TURNS
 from benchmarks.visitors import Server, Visitor
+from ctxviz.policy import Policy
 from ctxviz.scenario import codec, edits
 from ctxviz.scenario.examples import example
 
@@ -16,6 +20,8 @@ ROUNDS = 10
 def stored(messages: int) -> str:
     """Small talk after the Bakery's own turns, so that both chats fill the window and lose a detail."""
     scenario = example("bakery")
+    if "--meaning" in sys.argv:
+        scenario = edits.with_policy(scenario, Policy.preset("retrieve", search="both"))
     while len(scenario.chat.messages) < messages - 1:
         scenario = edits.add_small_talk(scenario)
     return codec.encode(scenario)

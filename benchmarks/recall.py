@@ -12,10 +12,10 @@ from pathlib import Path
 import ctxviz
 from benchmarks.measure import at_least, data_folder
 
-RECALL_TARGET, DETAILS_TARGET = 72, 90
+BY_BOTH = ctxviz.Policy.preset("retrieve", search="both")
 
 
-def recall(folder: Path, policy: str) -> float:
+def recall(folder: Path, policy: ctxviz.Policy | str) -> float:
     """The percentage of questions with every evidence message in a request of 2,000 tokens."""
     found = []
     for chat in _chats(folder / "locomo.jsonl"):
@@ -26,7 +26,7 @@ def recall(folder: Path, policy: str) -> float:
     return 100 * statistics.mean(found)
 
 
-def details(folder: Path, policy: str) -> float:
+def details(folder: Path, policy: ctxviz.Policy | str) -> float:
     """The percentage of details sent inside a whole clause that said them, at a fifth of the chat's size."""
     found = []
     for chat in _chats(folder / "details.jsonl"):
@@ -42,7 +42,7 @@ def _chats(path: Path) -> list[dict]:
     return [json.loads(line) for line in path.read_text("utf-8").split("\n") if line]
 
 
-def _sent(messages: list[dict], question: str, policy: str, window: int) -> str:
+def _sent(messages: list[dict], question: str, policy: ctxviz.Policy | str, window: int) -> str:
     asked = [*messages, {"role": "user", "content": question}]
     return "\n".join(m["content"] for m in ctxviz.fit(asked, policy, window=window, model="estimate"))
 
@@ -62,13 +62,15 @@ def _clauses_with(value: str, messages: list[dict]) -> list[str]:
 
 def main() -> int:
     folder = data_folder("locomo.jsonl", "details.jsonl")
-    holds = []
-    for what, score, policy, target in (
-        ("% of details kept in their clause", details, "summary", DETAILS_TARGET),
-        ("% of questions with all their evidence", recall, "retrieve", RECALL_TARGET),
-    ):
-        holds.append(at_least(f"{what}, {policy}", score(folder, policy), target))
-        print(f"     {what}, trim: {score(folder, 'trim'):.2f}", flush=True)
+    kept, found = "% of details kept in their clause", "% of questions with all their evidence"
+    print(f"     trim: {details(folder, 'trim'):.2f}{kept}, {recall(folder, 'trim'):.2f}{found}", flush=True)
+    holds = [
+        at_least(f"{kept}, summary", details(folder, "summary"), 90),
+        at_least(f"{kept}, hybrid", details(folder, "hybrid"), 75),
+        at_least(f"{found}, retrieve", recall(folder, "retrieve"), 72),
+        at_least(f"{found}, retrieve by both", recall(folder, BY_BOTH), 84),
+        at_least(f"{found}, hybrid", recall(folder, "hybrid"), 70.3),
+    ]
     return not all(holds)
 
 
