@@ -129,7 +129,7 @@ class Planner:
             summary = summary if summary and summary.text else None
             spare -= summary.tokens if summary else 0
             retrieval = self._search(cut, min(search_allowance, spare)) if search and set_aside else None
-            sections = self._sections(cut, end, hidden, clock_tokens)._replace(
+            sections = self._bare_sections(cut, end, hidden, clock_tokens)._replace(
                 record=record.tokens,
                 summary=summary.tokens if summary else 0,
                 retrieved=retrieval.tokens if retrieval else 0,
@@ -186,7 +186,7 @@ class Planner:
     def _fixed_tokens(self) -> int:
         return self._most_tool_tokens + self.frame.facts_tokens + self.counter.request_tokens
 
-    def _sections(self, cut: Cut, end: int, hidden: int, clock_tokens: int) -> Sections:
+    def _bare_sections(self, cut: Cut, end: int, hidden: int, clock_tokens: int) -> Sections:
         """All but the notes."""
         ledger = self.ledger
         question = ledger.tokens(cut.question) if cut.turn else 0

@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ctxviz.providers.body import Body
 from ctxviz.providers.cache_rules import ASSUMED, NO_CACHE, Rules, Setting
@@ -24,6 +24,8 @@ class Provider(ABC):
     name: str
     rank = 100  # where providers are listed for people, the lowest comes first
     wire = ""  # the name of its own request format, if it has one
+    shape: Literal["system", "portable"] = "portable"  # how notes are sent: see engine/portable.py
+    takes_user_after_result = False  # whether the user may speak straight after a tool result
     popular: tuple[str, ...] = ()  # offered first among the models
     listed_rules: tuple[Rules, ...] = ()  # shown on the Cache page
     price_list_id = ""  # where genai-prices may list a name that it does not recognise by itself

@@ -43,6 +43,8 @@ class EstimateCounter(Counter):
 
 
 class Teaching(Provider):
+    shape = "system"
+
     def cache_rules(self, family: Family, has_cache_price: bool) -> Rules:
         return TEACHING
 

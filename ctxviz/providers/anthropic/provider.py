@@ -31,6 +31,7 @@ ANTHROPIC = Rules(
 class Anthropic(Provider):
     name, wire = "anthropic", "Anthropic"
     rank = 2
+    takes_user_after_result = True
     popular = ("claude-haiku-4-5", "claude-sonnet-4-6", "claude-sonnet-5-5", "claude-opus-5-5")
     listed_rules = (ANTHROPIC,)
 

@@ -57,6 +57,7 @@ def _is_unconfirmed(family: Family) -> bool:
 class OpenAI(Provider):
     name = price_list_id = "openai"
     rank = 1
+    shape = "system"
     popular = (
         "gpt-4o",
         "gpt-4o-mini",

@@ -56,11 +56,11 @@ def _as_one(run: list[Message]) -> list[Message]:
             groups.append([])
         groups[-1].append(message)
         has_text = has_text or bool(message.text)
-    joined = [group[0] if len(group) == 1 else _join(group) for group in groups]
-    return [m for m in joined if m.text or m.calls or m.reasoning or m.attachments]
+    replies = [group[0] if len(group) == 1 else joined(group) for group in groups]
+    return [m for m in replies if m.text or m.calls or m.reasoning or m.attachments]
 
 
-def _join(group: list[Message]) -> Message:
+def joined(group: list[Message]) -> Message:
     texts = [part for m in group if m.text for part in m.parts or (m.text,)]
     return replace(
         group[0],
