@@ -177,7 +177,8 @@ def test_langchain(text):
     loaded = load_text(text)
     check_weather_chat(loaded)
     caller = loaded.chats[0].messages[2]
-    assert (caller.usage, caller.reasoning, caller.attachments) == (Usage(50, 5, 30), "Hm", ())
+    assert caller.usage == Usage(50, 5, 30, model="gpt-4o")
+    assert (caller.reasoning, caller.attachments) == ("Hm", ())
     assert (loaded.format, loaded.chats[0].model) == ("LangChain messages", "gpt-4o")
 
 
