@@ -65,7 +65,7 @@ function write(name, known, text) {
   );
   // An older copy in the tab would hide the newer, lasting one.
   if (inTab && !lasting) attempt("sessionStorage", (held) => held.removeItem(PREFIX + name));
-  return name === "earlier" ? inTab : lasting;
+  return name === "earlier" ? inTab : lasting; // its one store is the lasting one
 }
 
 function erase() {
@@ -88,6 +88,7 @@ export default function ({ data, setTriggerValue }) {
   if (!data.ask) document.documentElement.classList.remove("cv-loading");
 
   const reply = {};
+  const full = [];
   if (data.ask && data.ask.number !== page.asked) {
     page.asked = data.ask.number;
     reply.stored = Object.fromEntries(data.ask.names.map((name) => [name, (page.texts[name] ??= read(name))]));
@@ -103,6 +104,7 @@ export default function ({ data, setTriggerValue }) {
     page.texts[name] = text ?? `${known}\n${append}`;
     page.revisions[name] = revision;
     page.faults[name] = write(name, known, page.texts[name]);
+    if (page.faults[name] === "full" && data.logs?.includes(name)) full.push(name);
   }
   if (data.drop) attempt("localStorage", (held) => changeAside(held, (all) => all.filter(({ id }) => id !== data.drop)));
   const aside = readAside().find(({ name, text }) => name in page.texts && text !== page.texts[name]);
@@ -112,5 +114,6 @@ export default function ({ data, setTriggerValue }) {
   }
   const fault = Object.values(page.faults).find(Boolean) ?? "";
   if (fault !== page.reported) reply.fault = page.reported = fault;
+  if (full.length) reply.full = full;
   if (Object.keys(reply).length) setTriggerValue("reply", { session: data.session, ...reply });
 }

@@ -89,8 +89,8 @@ def restore() -> None:
     linked.follow_address()
     if reply.get("session") == keeper.session:
         keeper.fault = str(reply.get("fault", keeper.fault))
-        if reply.get("fault") == "full":
-            _give_up_logs(keeper)
+        for name in keeper.journals.keys() & reply.get("full", ()):
+            keeper.journals[name].give_up()
         for name in reply.get("missed", ()):
             if copy := keeper.journals.get(name) or keeper.notes.get(name):
                 copy.missed = True
@@ -133,6 +133,9 @@ def keep(place: DeltaGenerator) -> None:
         texts = (_text(tab | {"real_model": is_on}), keeper.lessons, keeper.earlier, keeper.choices)
         copies |= {name: keeper.notes[name].write(each) for name, each in zip(_NOTES, texts, strict=True)}
     data: Json = {"session": keeper.session, "erase": keeper.erase, "drop": keeper.dropped, "copies": copies}
+    data["logs"] = [
+        name for name, kept in keeper.journals.items() if kept.scenario.chat.log and not kept.too_large
+    ]
     if names := _awaited(keeper):
         keeper.asks += 1  # a new number is answered again, in case an answer was lost
         data["ask"] = {"number": keeper.asks, "names": names}
@@ -191,12 +194,6 @@ def _drop_aside() -> None:
     keeper = _KEEPER.get()
     if keeper.aside:
         keeper.dropped, keeper.aside = keeper.aside["id"], None
-
-
-def _give_up_logs(keeper: Keeper) -> None:
-    for kept in keeper.journals.values():
-        if kept.scenario.chat.log and not kept.too_large:
-            kept.give_up()
 
 
 def _erase() -> None:

@@ -29,7 +29,8 @@ def show() -> None:
             "ctxviz itself has changed."
         )
         for number, each in enumerate(found):
-            _one(number, each)
+            with st.container(border=True, gap="xsmall"):
+                _one(number, each)
 
 
 def _one(number: int, each: Unused) -> None:
