@@ -101,7 +101,9 @@ def _reason(comparison: Comparison, best: Outcome) -> str:
         method = "With no price known, it is chosen by tokens alone."
     else:
         tokens = f"{money(best.dollars)} and {tokens}"
-        others = f"{'at most ' * baseline.is_ceiling}{money(baseline.dollars)} and {others}"
+        is_floor = baseline.name == "as recorded" and comparison.recorded and comparison.recorded.is_floor
+        bound = "at least " if is_floor else "at most " * baseline.is_ceiling
+        others = f"{bound}{money(baseline.dollars)} and {others}"
         method = "It is chosen by dollars, counting caching, pauses and the summarizer's calls."
     if best.name == "keep-all":
         return f"It takes {tokens}, but a longer chat will outgrow the window. {method}"

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 
 from ctxviz.chat import Message
 from ctxviz.compare.terms import Terms
-from ctxviz.cost.replayed import as_recorded, bill_for
+from ctxviz.cost.calls import table_of
+from ctxviz.cost.replayed import bill_for
 from ctxviz.engine import Replay, Request, Setup
 from ctxviz.policy import PRESETS, Policy
 from ctxviz.watch import Place, Status, Watch
@@ -34,6 +35,8 @@ class Recorded(NamedTuple):
     dollars: float | None
     hit_rate: float | None  # None where the log has no cached figure
     other_models: tuple[str, ...]  # those in the bill whose prices are not the ones that the policies get
+    delegated: int = 0  # of the requests; no policy replays these
+    is_floor: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -115,7 +118,7 @@ def compare(
         if all(detail in each.given for each in outcomes.values())
     }
     outcomes = {name: replace(outcome, given=given) for name, outcome in outcomes.items()}
-    return Comparison(terms, outcomes, _recorded(replay, terms), not replay.counter.exact)
+    return Comparison(terms, outcomes, _recorded(terms), not replay.counter.exact)
 
 
 def label_of(name: str) -> str:
@@ -170,19 +173,20 @@ def _survival(replay: Replay, detail: str, watch: Watch) -> tuple[Stretch, ...]:
     return tuple(stretches)
 
 
-def _recorded(replay: Replay, terms: Terms) -> Recorded | None:
-    bill = as_recorded(replay, terms.model) if terms.model else None
-    # Tokens and dollars must cover the same requests, and one with no listed price has no line.
-    requests = [replay.requests[line.number] for line in bill.lines] if bill else replay.requests
-    usages = [usage for request in requests if (usage := replay.billed(request))]
-    if not (sent := sum(usage.input_tokens for usage in usages)):
+def _recorded(terms: Terms) -> Recorded | None:
+    table = table_of([terms.chat], terms.model)
+    if not (totals := table.totals).input_tokens:
         return None
-    hit_rate = bill.hit_rate if bill else sum(usage.cached_tokens for usage in usages) / sent
+    billed = {row.tariff.model for row in table.rows if row.tariff.model}
+    others = {model.name for model in billed if terms.model and model.prices != terms.model.prices}
     return Recorded(
-        requests=len(usages),
-        sent_tokens=sent,
-        largest_tokens=max(usage.input_tokens for usage in usages),
-        dollars=bill.dollars if bill else None,
-        hit_rate=hit_rate if any(usage.cache_reported for usage in usages) else None,
-        other_models=bill.other_models(terms.model) if bill and terms.model else (),
+        requests=totals.requests,
+        sent_tokens=totals.input_tokens,
+        largest_tokens=totals.peak_tokens,
+        dollars=totals.dollars,
+        hit_rate=totals.hit_rate,
+        other_models=tuple(sorted(others)),
+        delegated=totals.delegated_requests,
+        # A teaching price leaves output out of every row alike.
+        is_floor=totals.is_floor and any(model.prices.output_mtok is not None for model in billed),
     )

@@ -26,6 +26,8 @@ def records(comparison: Comparison) -> list[Json]:
     if recorded := comparison.recorded:
         some = f" ({recorded.requests:,} of {comparison.requests:,} requests)"
         label = "As recorded" + some * (recorded.requests < comparison.requests)
+        label += f", with {recorded.delegated:,} delegated calls" * bool(recorded.delegated)
+        label += ", at least" * recorded.is_floor
         figures = {key: figure for key, figure in recorded._asdict().items() if key in COLUMNS}
         found.append(dict.fromkeys(found[0]) | figures | {"policy": RECORDED, "label": label})
     return found

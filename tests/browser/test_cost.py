@@ -77,3 +77,5 @@ def test_a_log_with_usage_opens_on_where_the_money_went(server, visit):
     visitor = visit(f"{server}/cost")
     visitor.upload("log.jsonl", "\n".join(json.dumps(each | {"sessionId": "s"}) for each in records).encode())
     expect(visitor.page.get_by_role("row", name="In all")).to_contain_text("10,00090%")
+    visitor.go("Cache")
+    expect(visitor.page.get_by_role("radio", name="As recorded")).to_be_checked()

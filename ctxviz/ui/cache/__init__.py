@@ -16,7 +16,7 @@ def show() -> None:
     if not (model := model_picker.priced_model()):
         return
     top = st.container(key="finding")
-    views.truth_switch()
+    views.truth_switch("cache")
     if not state.scenario().as_recorded:
         with st.container(horizontal=True, vertical_alignment="bottom", key="cache_switches"):
             switches.switches()

@@ -41,7 +41,7 @@ def switches() -> None:
     _switch("Retrieved text", retrieval, place if policy.retrieve_share else "None")
 
     is_timed = all(m.time is not None for m in state.scenario().chat.messages if m.role == "user")
-    views.pause_box(is_timed=is_timed and bool(state.replay().requests))
+    views.pause_box("cache", is_timed=is_timed and bool(state.replay().requests))
 
 
 def _switch(label: str, choices: _Choices, current: str) -> None:

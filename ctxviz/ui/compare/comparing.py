@@ -20,7 +20,7 @@ _SLOW_REPLAYS: Slot[dict[str, Replay]] = Slot("slow_replays", factory=dict)
 def comparison() -> Comparison:
     now = state.scenario()
     chat = edits.append(now, Message("user", asked())).chat if asked() else now.chat
-    inputs = (chat, now.setup, now.watched, now.prices, now.pause_seconds)
+    inputs = (chat, now.what_if, now.watched, now.prices, now.pause_seconds)
     terms = state.memo("compare_terms", inputs, lambda: terms_for(*inputs))
 
     def work() -> Comparison:

@@ -16,7 +16,7 @@ def show() -> None:
     if not (model := model_picker.priced_model()):
         return
     top = st.container(key="finding")
-    views.truth_switch()
+    views.truth_switch("cost")
     tabs: dict[str, Callable[[], Finding]] = {
         "Running total": partial(this_chat.running_total, model),
         "Each request": partial(this_chat.each_request, model),

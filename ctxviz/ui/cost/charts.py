@@ -160,21 +160,25 @@ def totals_chart(
     actual: tuple[str, Bill] | None = None,
     milestones: Sequence[tuple[int, str]] = (),
     counted: str = "Request",
+    guides: bool = True,
 ) -> go.Figure:
-    """The first bill is the one in question: it is drawn boldest, and its ends are labelled."""
+    """The first bill is the one in question: it is drawn boldest, and its ends are labelled.
+
+    The `guides` are a straight line, and each bill without caching.
+    """
     traces, ends = [], {}
     for at, (name, bill) in enumerate(bills.items()):
         colour, width = SERIES[at % len(SERIES)], 2 if at else 4
         style: Json = {"marker": {"symbol": _SYMBOLS[at % len(_SYMBOLS)], "size": 8, "maxdisplayed": 7}}
         style |= {"mode": "lines+markers", "legendgroup": name, "legendrank": at, "zorder": int(not at)}
-        cached = unit == "Dollars" and bill.saved_dollars != 0
+        cached = guides and unit == "Dollars" and bill.saved_dollars != 0
         traces.append(_curve(name, bill, _steps(bill, unit), unit, colour, width) | style)
         if cached:
             steps = [line.dollars_without_cache for line in bill.lines]
             uncached = _curve(f"{name}, without caching", bill, steps, unit, colour, width - 0.5, "dot")
             traces.append(uncached | {"legendgroup": name, "showlegend": False})
         if not at:
-            ends["with caching" if cached else "in all"] = sum(_steps(bill, unit))
+            ends["with caching" if cached else "what if" if actual else "in all"] = sum(_steps(bill, unit))
             ends |= {"without caching": bill.dollars_without_cache} if cached else {}
     if actual:
         traces.append(_curve(*actual, _steps(actual[1], unit), unit, RED, 3, "dashdot"))
@@ -182,8 +186,8 @@ def totals_chart(
     bill = next(iter(bills.values()))
     first, count = bill.lines[0], len(bill.lines)
     each = first.dollars_without_cache if unit == "Dollars" else first.input_tokens
-    traces.append(_curve("If each were like the first", bill, [each] * count, unit, INK, 2, "dash"))
-    if not actual:
+    if guides:
+        traces.append(_curve("If each were like the first", bill, [each] * count, unit, INK, 2, "dash"))
         ends["straight line"] = each * count
     if any(trace["line"]["dash"] == "dot" for trace in traces):
         key = {"type": "scatter", "mode": "lines", "x": [None], "y": [None], "name": "Without caching"}

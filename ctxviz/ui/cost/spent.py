@@ -17,7 +17,7 @@ from ctxviz.ui.cost import views
 from ctxviz.ui.cost.charts import BUCKETS, mounting_chart, spent_chart
 from ctxviz.ui.cost.views import Finding
 
-_HEADER = ("Calls by", "Model", "Calls", "Input", "Cache hits", "Output", "Price")
+_HEADER = ("Calls by", "Model", "Price", "Calls", "Input", "Cache hits", "Output")
 _CALLERS = {
     "reply": "The chat",
     "delegated": "Delegated work",
@@ -84,11 +84,11 @@ def _rows(table: Table) -> list[list[Cell]]:
     return [
         [
             *names,
+            "–" if totals.dollars is None else money(totals.dollars),
             totals.requests,
             totals.input_tokens,
             None if totals.hit_rate is None else percent(totals.hit_rate),
             totals.output_tokens,
-            None if totals.dollars is None else money(totals.dollars),
         ]
         for names, totals in (*parts, (("In all", ""), table.totals))
     ]

@@ -7,6 +7,7 @@ from ctxviz.chat import excerpt, plural
 from ctxviz.cost import findings
 from ctxviz.cost.bills import Bill, money
 from ctxviz.cost.findings import percent
+from ctxviz.live.records import bill_sentence
 from ctxviz.policy import PRESETS, Policy
 from ctxviz.providers.models import Model
 from ctxviz.scenario import edits
@@ -38,7 +39,7 @@ def running_total(model: Model) -> Finding:
             format_func=lambda name: PRESETS[name].label,
             placeholder="Add policies to compare",
             label_visibility="collapsed",
-            key=f"cost_policies_{is_log}",
+            key="log_policies" if is_log else "cost_policies",
             persist_state="session",
         )
     what_if = "What if: " * is_log
@@ -54,7 +55,8 @@ def running_total(model: Model) -> Finding:
 
     finding = _finding(bill, overflowing, recorded, model)
     drawn = (views.RECORDED, beside) if beside and beside.lines else None
-    figure = totals_chart({name: each for name, (each, _) in priced.items()}, unit, actual=drawn)
+    bills = {name: each for name, (each, _) in priced.items()}
+    figure = totals_chart(bills, unit, actual=drawn, guides=not is_log)
     text.chart(figure, finding.sentence, key="totals_chart", height=330)
     rows = [_row(name + " (overflows)" * bool(over), each) for name, (each, over) in priced.items()]
     if beside:
@@ -63,6 +65,8 @@ def running_total(model: Model) -> Finding:
         rows.append(_row(f"{views.RECORDED}, with delegated and other calls", recorded))
     text.table("Totals by policy", _POLICY_HEADER, rows, marked={0})
     text.caption(f"{views.small_print(bill, model)} A request that overflows is priced as if accepted.")
+    if kept := bill_sentence(scenario):
+        text.caption(f"{kept} These are not in the totals.")
     return finding
 
 
@@ -136,8 +140,9 @@ def _left_out(recorded: Bill, model: Model) -> str:
     if recorded.source != "usage":
         return "The log has no usage, so that is worked out from what it sent."
     totals = views.billed_calls(model).totals
-    others = [f"With delegated and other calls, it is {totals.price}."] * bool(recorded.other_lines)
-    return " ".join(others + totals.caveats())
+    if recorded.other_lines:
+        return f"With its {plural(len(recorded.other_lines), 'other call')}, the log cost {totals.price}."
+    return " ".join(totals.caveats())
 
 
 def _price(bill: Bill) -> str:

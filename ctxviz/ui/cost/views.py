@@ -83,7 +83,7 @@ def own_requests(bill: Bill) -> Bill:
     return replace(bill, other_lines=())
 
 
-def truth_switch() -> None:
+def truth_switch(page: str) -> None:
     """Says whether a log is shown as recorded or as a what-if, and goes from one to the other."""
     scenario = state.scenario()
     if scenario.chat.log:
@@ -94,7 +94,7 @@ def truth_switch() -> None:
             required=True,
             label_visibility="collapsed",
             **state.bind(
-                "truth",
+                f"{page}_truth",  # a widget that comes to a new page with its old key shows no value
                 choices[not scenario.as_recorded],
                 lambda choice: state.change(as_recorded=choice == RECORDED),
             ),
@@ -129,7 +129,7 @@ def unit_switch(key: str) -> Unit:
     return chosen or _UNITS[0]
 
 
-def pause_box(*, is_timed: bool = False) -> None:
+def pause_box(page: str, *, is_timed: bool = False) -> None:
     """The pause decides what expires. Where the messages carry times, those decide."""
     pause = state.scenario().pause_seconds
     st.selectbox(
@@ -139,7 +139,7 @@ def pause_box(*, is_timed: bool = False) -> None:
         disabled=is_timed,
         filter_mode=None,
         width=150,
-        **state.bind(f"pause_{is_timed}", pause, lambda seconds: state.change(pause_seconds=seconds)),
+        **state.bind(f"{page}_pause_{is_timed}", pause, lambda seconds: state.change(pause_seconds=seconds)),
     )
 
 

@@ -106,7 +106,7 @@ def _ask(plan: Plan, window: int) -> None:
         filter_mode=None,
         **state.bind("what_if_policy", plan.preset, partial(_set, "preset")),
     )
-    views.pause_box()
+    views.pause_box("cost")
 
 
 def _set(name: str, value: Any) -> None:
