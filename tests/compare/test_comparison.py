@@ -174,7 +174,9 @@ def test_a_cheaper_model_is_not_credited_to_the_policy(model, warns):
 
 
 def test_recorded_dollars_that_leave_calls_out_are_a_floor():
-    comparison = billed(lambda at: Usage(1000, model="gpt-4o" if at < 20 else "our-own"), model="gpt-4o")
+    comparison = billed(
+        lambda at: Usage(1000, model="gpt-4o" if at < 20 else "our-own"), model="gpt-4o", window=2000
+    )
     assert comparison.recorded[:4] == (61, 61_000, 1000, pytest.approx(0.025))
     assert table.records(comparison)[-1]["label"].endswith("at least")
     assert "at least $0.0250" in advise(comparison).reason
