@@ -23,8 +23,8 @@ TOTALS = ("requests", "input_tokens", "cached_tokens", "written_tokens", "output
 
 @pytest.mark.parametrize("app_name", ["claude_code", "codex", "gemini_cli", "pi"])
 def test_every_page_and_command_gives_a_log_s_recorded_totals(shared, app_name, monkeypatch):
-    # One policy is enough to draw Compare's recorded row.
-    monkeypatch.setattr(Terms, "policies", {"trim": Policy(), "keep-all": Policy(trim=False)})
+    # The policies that the advice needs are enough to draw Compare's recorded row.
+    monkeypatch.setattr(Terms, "policies", {x: Policy.preset(x) for x in ("trim", "keep-all", "record")})
     folder = shared / "data" / "logs"
     logs = [each for each in json.loads((folder / "expected.json").read_text()) if each["format"] == app_name]
     assert logs
