@@ -72,7 +72,9 @@ def passages(messages: Sequence[Message]) -> list[Passage]:
         else:
             is_prompt = source == 0 and not heading.startswith("#")
             place = "the system prompt" if is_prompt else "the facts"
-            rest += _read(message.text, Passage("", "facts", place, source))
+            # The portable shape joins the facts, which have headings, to the system prompt.
+            read = _read(message.text, Passage("", "facts", place, source))
+            rest += (each._replace(place="the facts") if each.title else each for each in read)
     return [passage for group in (*notes.values(), rest) for passage in group]
 
 

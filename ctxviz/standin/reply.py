@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ctxviz.chat import Message, excerpt
+from ctxviz.engine.portable import unquoted
 from ctxviz.standin import phrases
 from ctxviz.standin.claims import Claim, claims
 from ctxviz.standin.evidence import Recalled, look_up, objection, recall
@@ -46,7 +47,13 @@ class Answer:
 
 
 def answer(messages: Sequence[Message]) -> Answer:
-    """Reply to the last user message from these messages alone."""
+    """Reply to the last user message from these messages alone, in either request shape."""
+    parts = [(position, part) for position, message in enumerate(messages) for part in unquoted([message])]
+    reply = _reply([part for _, part in parts])
+    return reply if reply.source is None else replace(reply, source=parts[reply.source][0])
+
+
+def _reply(messages: Sequence[Message]) -> Answer:
     turns = [position for position, message in enumerate(messages) if message.role == "user"]
     text = messages[turns[-1]].text.strip() if turns else ""
     parts = [split_question(without_markers(spell_out(sentence))) for sentence in _addressed(text)]
@@ -106,6 +113,7 @@ def _from_search(question: Question, read: list[Passage], known: list[Claim]) ->
     """A search by meaning fetches what shares no word with the question. An allergy bears on any advice."""
     fetched = [passage for passage in read if passage.place == SEARCH_RESULTS]
     limits = [claim for claim in known if claim.passage.place == SEARCH_RESULTS and "allergy" in claim.traits]
+    limits = [claim for claim in limits if not claim.about] or limits  # the user's own come first
     if question.wants_advice and limits:
         return _from_claims(Recalled(limits[-1:], sure=False))
     if any(meaning_set(passage.text).isdisjoint(question.words) for passage in fetched):
