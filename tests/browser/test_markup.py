@@ -57,6 +57,7 @@ def test_every_selector_of_streamlits_markup_matches(server, visit):
     visitor.go("Cost")
     visitor.tab("What if")
     look(".st-key-what_if_boxes :--column")
+    look(":--table-download :--button-label")
 
     page.goto(f"{server}/lessons?lesson=3")
     look(".st-key-lesson_choices :--button-label")
