@@ -28,8 +28,8 @@ def test_every_page_and_command_gives_a_log_s_recorded_totals(shared, app_name, 
     folder = shared / "data" / "logs"
     logs = [each for each in json.loads((folder / "expected.json").read_text()) if each["format"] == app_name]
     assert logs
-    for log in logs:
-        path = folder / log.get("main_chat", log["file"])
+    places = [folder / log.get("main_chat", log["file"]) for log in logs]
+    for path in (each for place in places for each in (sorted(place.glob("*.gz")) or [place])):
         billed, audited = command("bill", path), command("audit", path)["recorded"]
         assert [audited[key] for key in TOTALS] == pytest.approx([billed[key] for key in TOTALS])
         scenario = replace(scenario_for(ctxviz.load(path).chats[0]), policy=Policy(), watched=("hello",))
