@@ -4,9 +4,17 @@ const HAS_STEPS = ".st-key-lesson, [data-button=next]";
 const FIELDS = "input:not([type=checkbox], [type=radio]), textarea, select, [contenteditable=true]";
 const USES_ARROWS = `:--tab, :--radio, [type=radio]`;
 
-export default function ({ data: clicker, setStateValue }) {
+export default function ({ data: { clicker, obeyed }, setStateValue }) {
   if (window.ctxvizPressed?.clicker !== clicker) window.ctxvizPressed = { clicker, keys: "" };
   let reachedByTab = false;
+
+  const report = () => setStateValue("pressed", { ...window.ctxvizPressed, at: Date.now() });
+
+  // A run can be overtaken before it reads the presses, so those not yet obeyed are sent again.
+  function remind() {
+    const isIdle = document.querySelector(`:--app`)?.dataset.testScriptState === "notRunning";
+    if (isIdle && window.ctxvizPressed.keys.length > obeyed) report();
+  }
 
   function isForTarget({ target, key }) {
     // The focus stays in the chat input after a turn, and a clicker must still work then.
@@ -26,7 +34,7 @@ export default function ({ data: clicker, setStateValue }) {
     event.stopPropagation();
     if (leave) return leave.click();
     window.ctxvizPressed.keys += step;
-    setStateValue("pressed", { ...window.ctxvizPressed });
+    report();
   }
 
   window.ctxvizKeys?.abort(); // the script may run again without having been cleaned up
@@ -34,5 +42,7 @@ export default function ({ data: clicker, setStateValue }) {
   const options = { capture: true, signal: listening.signal };
   document.addEventListener("keydown", onKey, options);
   document.addEventListener("pointerdown", () => (reachedByTab = false), options);
+  const reminding = setInterval(remind, 400);
+  listening.signal.addEventListener("abort", () => clearInterval(reminding));
   return () => listening.abort();
 }

@@ -60,7 +60,7 @@ def show(place: DeltaGenerator) -> None:
     clicker = _CLICKER.get()
     with place:
         st.components.v2.component("presenter", js=_SCRIPT)(
-            key=_KEYS, data=clicker.name, on_pressed_change=_obey
+            key=_KEYS, data={"clicker": clicker.name, "obeyed": clicker.obeyed}, on_pressed_change=_obey
         )
     with place.container(key="presenter"):
         with st.container(horizontal=True, gap="xsmall", width="content", key="presenter_bar"):
