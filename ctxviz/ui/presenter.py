@@ -16,7 +16,7 @@ _SCRIPT = styles.script("presenter.js")
 _DENSE_CHARACTERS = 400  # past this, a module of the small code is under 3 pixels on a projector
 _IS_ON = Slot("presenting", False)
 _SHOWS_CODE = Slot("shows_qr_code", True)
-_KEYS = "presenter_keys"
+_KEYS = state.CLICKER
 
 
 @dataclass
@@ -62,6 +62,7 @@ def show(place: DeltaGenerator) -> None:
         st.components.v2.component("presenter", js=_SCRIPT)(
             key=_KEYS, data={"clicker": clicker.name, "obeyed": clicker.obeyed}, on_pressed_change=_obey
         )
+    state.PRESSES_DRAWN.set((state.reported(_KEYS) or {}).get("pressed"))
     with place.container(key="presenter"):
         with st.container(horizontal=True, gap="xsmall", width="content", key="presenter_bar"):
             if clicker.options and state.in_use() == state.LESSON:

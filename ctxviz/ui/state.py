@@ -26,6 +26,7 @@ P = ParamSpec("P")
 OWN = "own"
 LESSON = "lesson"
 STORAGE = "storage"  # the key of the component that talks to the browser's storage
+CLICKER = "presenter_keys"  # and of the one that reports a presenter's keys
 UNDO_STEPS = 30
 
 _outlive_erasing: set[str] = set()
@@ -108,6 +109,7 @@ _MESSAGES_SHOWN: Slot[list[tuple[str, Tone]]] = Slot("messages_shown", factory=l
 _MEMOS: Slot[dict[str, tuple[object, object]]] = Slot("memos", factory=dict)
 _DEFERRED: Slot[Callable[[], None] | None] = Slot("deferred")
 REPLACED: Slot[list[Scenario] | None] = Slot("replaced_desks")  # for `earlier` to keep
+PRESSES_DRAWN: Slot[object] = Slot("presses_drawn")  # the clicker's report at the end of the last run
 HAS_DIALOG = Slot("has_dialog", False)
 AWAITS_STORAGE = Slot("provisional", False)
 
@@ -264,7 +266,8 @@ def bind(key: str, value: T, apply: Callable[[T], object], labels: object = None
 
     def changed() -> None:
         # With the script's reply, the browser resends what its widgets showed before. Nobody chose that.
-        if not storage_reply():
+        # So it does with a clicker's press, when it has yet to draw what the last one did.
+        if not storage_reply() and (reported(CLICKER) or {}).get("pressed") in (None, PRESSES_DRAWN.get()):
             with refusals_told():
                 apply(st.session_state[key])
 
