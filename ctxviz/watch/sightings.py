@@ -115,8 +115,10 @@ class Sightings:
             return self._recorded_place(replay, request)
         start, stop = bisect_left(self.positions, request.cut), bisect_left(self.positions, request.end)
         for at in range(stop - 1, start - 1, -1):
-            if replay.verdict(request, self.positions[at]) != "cleared":
-                return _section(replay, request, self.positions[at])
+            position, sent = self.positions[at], replay.as_sent(self.positions[at])
+            is_cut_out = sent.text != replay.chat.messages[position].text and not self.matcher.quoted_in(sent.text)
+            if replay.verdict(request, position) != "cleared" and not is_cut_out:
+                return _section(replay, request, position)
         if self.includes(request.question):
             return "question"
         if (held := self._always_sent(replay)) and held[0] < request.cut:

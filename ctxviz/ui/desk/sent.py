@@ -58,7 +58,7 @@ def show() -> None:
 
 
 def _in_order(replay: Replay, request: Request) -> None:
-    parts, sections = replay.parts(request), request.sections
+    parts, sections = replay.sent_parts(request), request.sections
     pages = -(-len(parts) // _PAGE)
     page = st.pagination(pages, key=f"sent_page_{pages}") if pages > 1 else 1
     blocks = []
@@ -73,7 +73,7 @@ def _in_order(replay: Replay, request: Request) -> None:
             _block("tools", plural(len(replay.chat.tools), "definition"), sections.tools, definitions)
         )
     for part in parts[(page - 1) * _PAGE : page * _PAGE]:
-        section = part.section if part.section in SECTIONS else "system"
+        section = part.section if part.section in SECTIONS else "history" if part.section == "filler" else "system"
         blocks.append(_block(section, part.message.role, part.tokens, cards.content(part.message)))
     if replay.counter.request_tokens and page >= pages:
         blocks.append(
