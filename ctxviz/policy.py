@@ -90,6 +90,9 @@ class Policy:
     record_cap: int = _setting(
         400, "Record cap", "The most tokens for the record. It never takes over half the room.", kind="count"
     )
+    record_waits: bool = _setting(
+        False, "Record waits for a cut", "Update the record only when the cut moves, so that the cache holds."
+    )
     clear_tools: bool = _setting(
         False, "Clear tool results", "When the window is full, swap old tool results for a placeholder."
     )
@@ -171,10 +174,11 @@ PRESETS = {
         "Record, summary, search and cleared results together.",
         Policy(
             whole_turns=True,
-            low_mark=0.4,
+            low_mark=0.5,
             summary_share=0.6,
-            retrieve_share=0.25,
+            retrieve_share=0.3,
             record=True,
+            record_waits=True,
             clear_tools=True,
         ),
     ),

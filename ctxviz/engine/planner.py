@@ -58,6 +58,7 @@ class Planner:
         self._reader = Reader()
         self._changes: list[RecordEntry] = []  # of the messages before `_read`, by their source
         self._read = -1
+        self._record_ends: dict[int, int] = {}  # by a request's end, how many messages its record has read
         facts = note(chat.facts) if chat.facts.strip() and not self._shelves_facts else None
         self.frame = Frame(
             self.ledger, policy, facts, self.note_tokens(chat.facts) if facts else 0, self.note_tokens
@@ -106,19 +107,32 @@ class Planner:
         summary_allowance = min(int(room * policy.summary_share), policy.summary_cap)
         search_allowance = min(int(room * policy.retrieve_share), policy.retrieve_cap)
 
-        cut = Cut(ledger, policy, previous, end)
-        record = self._record(previous, end, min(policy.record_cap, room // 2, space - cut.least_tokens))
+        def moved(record: Record) -> tuple[Cut, int]:
+            """The cut beside this record, and the tokens set aside."""
+            cut, left = Cut(ledger, policy, previous, end), space - record.tokens
+            cut.apply_limits()
+            allowances = summary_allowance + search_allowance
+            set_aside = allowances if cut.cause else search_allowance * self._shelves_facts
+            if policy.clear_tools and cut.tokens() > left - set_aside:
+                cut.clear_results()
+            if policy.trim and cut.tokens() > left - set_aside:
+                set_aside = allowances
+                cut.trim_to(left - set_aside, policy.low_mark)
+            return cut, set_aside
+
+        least = Cut(ledger, policy, previous, end).least_tokens if policy.record else 0
+        record_budget = min(policy.record_cap, room // 2, space - least)
+        record_end = end
+        if waiting := self._waiting_record(previous, end, record_budget):
+            record = waiting
+            cut, set_aside = moved(record)
+            if cut.position == (previous.cut if previous else ledger.prompt_end):
+                record_end = self._record_ends[previous.end] if previous else 0
+        if record_end == end:
+            record = self._record(previous, end, record_budget)
+            cut, set_aside = moved(record)
+        self._record_ends[end] = record_end
         space -= record.tokens
-
-        cut.apply_limits()
-        allowances = summary_allowance + search_allowance
-        set_aside = allowances if cut.cause else search_allowance * self._shelves_facts
-        if policy.clear_tools and cut.tokens() > space - set_aside:
-            cut.clear_results()
-        if policy.trim and cut.tokens() > space - set_aside:
-            set_aside = allowances
-            cut.trim_to(space - set_aside, policy.low_mark)
-
         rolling, call = self._summarize(previous, cut.position, summary_allowance)
 
         def build(spare: int) -> Request:
@@ -171,7 +185,7 @@ class Planner:
             if not (notes or (policy.trim and cut.squeeze(excess))):
                 if not record.tokens:
                     break
-                record = self._record(previous, end, record.tokens - excess)
+                record, self._record_ends[end] = self._record(previous, end, record.tokens - excess), end
             request = build(max(0, notes - excess))
         if planned[0] == cut.position:
             self._unsqueezed.pop(end, None)
@@ -249,10 +263,18 @@ class Planner:
         moment = datetime.fromtimestamp(recorded or _CLOCK_START + 60 * number, UTC)
         return f"Current time: {moment:%Y-%m-%d %H:%M:%S} UTC"
 
+    def _waiting_record(self, previous: Request | None, end: int, budget: int) -> Record | None:
+        """The record as it was, as the history holds all that was said since. None after a typed entry."""
+        since = range(previous.end if previous else 0, end)
+        if not self._policy.record_waits or any(position in self._typed for position in since):
+            return None
+        record = previous.record if previous else self._record(None, 0, budget)
+        return record if record.tokens <= budget else None
+
     def _record(self, previous: Request | None, end: int, budget: int) -> Record:
         if not self._policy.record:
             return records.EMPTY
-        changes = self.record_changes(previous.end if previous else -1, end)
+        changes = self.record_changes(self._record_ends[previous.end] if previous else -1, end)
         known = previous.record if previous else records.EMPTY
         return records.update(known, changes, max(0, budget), self.note_tokens)
 

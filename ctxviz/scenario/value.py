@@ -8,7 +8,7 @@ from ctxviz.chat import Chat, RecordEntry, StoredText
 from ctxviz.cost.what_if import Plan
 from ctxviz.engine import Replay, Setup
 from ctxviz.engine.recorded import recorded_setup
-from ctxviz.engine.request import check_window
+from ctxviz.engine.request import Shape, check_window
 from ctxviz.policy import Policy
 from ctxviz.providers.models import ESTIMATE, Prices
 
@@ -48,6 +48,8 @@ class Scenario:
     way_back: WayBack | None = None
     plan: Plan = field(default_factory=Plan)  # what was typed on Cost's What if
     too_large: bool = False  # it stands for a chat, named by its title, that a browser could not keep
+    # Never stored: while the Real model switch is on, the server's model chooses it.
+    shape: Shape = field(default="auto", compare=False)
 
     def __post_init__(self) -> None:
         check_window(self.window, self.reserve)
@@ -58,7 +60,9 @@ class Scenario:
 
     @property
     def what_if(self) -> Setup:
-        return Setup(self.policy, self.window, self.reserve, self.model, self.record, self.summaries)
+        return Setup(
+            self.policy, self.window, self.reserve, self.model, self.record, self.summaries, shape=self.shape
+        )
 
     @property
     def recorded(self) -> Scenario | None:

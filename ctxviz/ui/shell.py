@@ -6,7 +6,19 @@ from contextvars import ContextVar
 import streamlit as st
 
 from ctxviz.scenario import examples
-from ctxviz.ui import buttons, linked, meaning, presenter, sharing, sidebar, state, storage, styles, text
+from ctxviz.ui import (
+    buttons,
+    linked,
+    live,
+    meaning,
+    presenter,
+    sharing,
+    sidebar,
+    state,
+    storage,
+    styles,
+    text,
+)
 
 _inside_main: ContextVar[bool] = ContextVar("inside_main", default=False)
 
@@ -34,6 +46,7 @@ def main() -> None:
     sharing.note_address(current.url_path)
     storage.restore()
     _use_workspace(current.url_path == "lessons")
+    live.follow_shape()
     linked.go_to_request()
     sidebar.show()
     # This stands before the page, so that the scripts keep their place whatever it draws.

@@ -116,7 +116,9 @@ class Sightings:
         start, stop = bisect_left(self.positions, request.cut), bisect_left(self.positions, request.end)
         for at in range(stop - 1, start - 1, -1):
             position, sent = self.positions[at], replay.as_sent(self.positions[at])
-            is_cut_out = sent.text != replay.chat.messages[position].text and not self.matcher.quoted_in(sent.text)
+            is_cut_out = sent.text != replay.chat.messages[position].text and not self.matcher.quoted_in(
+                sent.text
+            )
             if replay.verdict(request, position) != "cleared" and not is_cut_out:
                 return _section(replay, request, position)
         if self.includes(request.question):

@@ -146,6 +146,8 @@ def _why_lost(replay: Replay, request: Request, matcher: Matcher, said_at: int, 
         cause = "by the log's app" if replay.setup.as_recorded else "because the window was full"
         return f"{said}, cleared at {when(left)} {cause}."
     verdict = replay.verdict(request, said_at)
+    if verdict == "kept" and replay.as_sent(said_at).text != replay.chat.messages[said_at].text:
+        return f"{said}, but cut out when that result was shortened to fit."
     fate = "put behind the cut" if verdict == "retrieved" else verdict
     why = f"{said}, {fate} at {when(left)} because {cut_cause(left, replay.setup)}."
     misses = ["the record does not hold it"] * replay.setup.policy.record

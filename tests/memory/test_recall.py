@@ -1,11 +1,16 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from importlib.resources import files
+from itertools import pairwise
 
 import pytest
 
 import ctxviz
+from ctxviz.cost.replayed import bill_for
+from ctxviz.providers import catalog
+from ctxviz.scenario.examples import example
 
 
 @pytest.mark.parametrize("check", ["recall", "details", "hybrid"])
@@ -26,3 +31,18 @@ def test_each_memory_brings_the_bakerys_allergy_back(policy):
     sent = ctxviz.fit(chat, policy, window=bakery["window"], reserve=bakery["reserve"], model="estimate")
     text = "\n".join(message["content"] for message in sent).replace(":", "")
     assert ("allergic to walnuts" in text) == (policy != "trim")
+
+
+@pytest.mark.parametrize(
+    ("name", "least"), [("bakery", 0.728), ("name", 0.553), ("lamp", 0.863), ("agent", 0.923)]
+)
+def test_hybrid_hits_the_cache_no_less_than_in_the_first_release(name, least):
+    played = replace(example(name), policy=ctxviz.Policy.preset("hybrid")).replay()
+    assert round(bill_for(played, catalog.lookup("estimate"), pause_seconds=30).hit_rate, 3) >= least
+
+
+def test_a_record_that_waits_holds_all_that_is_behind_the_cut():
+    played = replace(example("bakery"), policy=ctxviz.Policy.preset("hybrid"), window=2200).replay()
+    moves = list(pairwise(played.requests))
+    assert all(a.record == b.record for a, b in moves if a.cut == b.cut)
+    assert {b.record.entries == played.known(b.end) for a, b in moves if a.cut != b.cut} == {True}

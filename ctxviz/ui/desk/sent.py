@@ -73,7 +73,9 @@ def _in_order(replay: Replay, request: Request) -> None:
             _block("tools", plural(len(replay.chat.tools), "definition"), sections.tools, definitions)
         )
     for part in parts[(page - 1) * _PAGE : page * _PAGE]:
-        section = part.section if part.section in SECTIONS else "history" if part.section == "filler" else "system"
+        section = (
+            part.section if part.section in SECTIONS else "history" if part.section == "filler" else "system"
+        )
         blocks.append(_block(section, part.message.role, part.tokens, cards.content(part.message)))
     if replay.counter.request_tokens and page >= pages:
         blocks.append(

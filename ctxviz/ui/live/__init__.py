@@ -1,7 +1,7 @@
 """A real model on the pages. With none set, all of this draws nothing."""
 
 from ctxviz.ui.live.memory import record_button, summary_button
-from ctxviz.ui.live.session import IS_ON, caller, caps, chosen, switch
+from ctxviz.ui.live.session import IS_ON, caller, caps, chosen, follow_shape, switch
 from ctxviz.ui.live.streaming import (
     ask,
     ask_turn,
@@ -22,6 +22,7 @@ __all__ = [
     "chosen",
     "collect",
     "failure",
+    "follow_shape",
     "is_pending",
     "is_queued",
     "record_button",

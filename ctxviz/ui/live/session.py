@@ -1,13 +1,16 @@
 """The Real model switch, and how many calls this visitor has left."""
 
+from dataclasses import replace
 from html import escape
 
 import streamlit as st
 
 from ctxviz import live
 from ctxviz.chat import excerpt
+from ctxviz.engine.request import Shape
 from ctxviz.errors import InputError
 from ctxviz.live import Caller, Quota
+from ctxviz.providers.table import provider_of
 from ctxviz.ui import state, text
 from ctxviz.ui.state import Slot
 
@@ -55,3 +58,11 @@ def switch() -> None:
         st.html(
             f'<span class="cv-caption">{escape(who)} · {line.calls_left:,} calls left</span>', width="content"
         )
+
+
+def follow_shape() -> None:
+    """Count and show each request in the shape in which it would be sent."""
+    space, line = state.workspace(), chosen()
+    shape: Shape = provider_of(line.host.model).shape if line else "auto"
+    if space.scenario.shape != shape:
+        space.scenario = replace(space.scenario, shape=shape)
