@@ -1,6 +1,7 @@
 """`ctxviz bill`: what logs recorded that their calls cost."""
 
 import argparse
+import atexit
 import gc
 import json
 import sys
@@ -43,7 +44,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    gc.set_threshold(100_000)  # every call's row stays alive, so frequent collections find nothing
+    gc.set_threshold(1_000_000)  # every call's row stays alive, so frequent collections find nothing
+    atexit.register(gc.freeze)  # nor does the last one, at the exit
     pricing = pricing_of(arguments)
     bills = _read(arguments.paths)
     table = calls.table(bills.logs, pricing, bills.names)

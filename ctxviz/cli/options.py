@@ -1,17 +1,22 @@
 """The arguments that commands on a chat file have in common."""
 
+from __future__ import annotations
+
 import argparse
 import sys
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ctxviz.chat import plural
 from ctxviz.errors import InputError
 from ctxviz.files import MAX_BYTES, ListedChat, Loaded
 from ctxviz.providers import catalog
 from ctxviz.providers.models import ESTIMATE, TOKENIZERS
-from ctxviz.scenario import Scenario, saved
 from ctxviz.text.tables import printable
+
+if TYPE_CHECKING:
+    from ctxviz.scenario import Scenario
 
 DEFAULT_WINDOW = 8000
 
@@ -32,6 +37,8 @@ def add_chat_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def open_scenario(arguments: argparse.Namespace) -> tuple[Scenario, Loaded]:
+    from ctxviz.scenario import Scenario, saved  # this loads the engine, which `bill` does without
+
     loaded = saved.read(source(arguments.file))
     if isinstance(loaded, Scenario):
         loaded = _chat_of(loaded)

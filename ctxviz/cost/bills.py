@@ -6,14 +6,16 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from math import fsum
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ctxviz.cache.causes import Cause
 from ctxviz.cache.simulator import Served
-from ctxviz.engine import SummaryCall
 from ctxviz.providers.cache_rules import Rules
 from ctxviz.providers.models import Model
 from ctxviz.text.tables import rounded
+
+if TYPE_CHECKING:
+    from ctxviz.engine import SummaryCall
 
 _MILLION = 1_000_000
 

@@ -1,13 +1,18 @@
 """What a bill shows, in the words and tables that the pages and the command share."""
 
+from __future__ import annotations
+
 from collections.abc import Container, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from ctxviz.cache.causes import CAUSES, Cause
 from ctxviz.chat import excerpt, plural
-from ctxviz.cost.auditing import Audited
 from ctxviz.cost.bills import Bill, Line, Miss, money
 from ctxviz.providers.cache_rules import HOUR, MINUTE, Rules
 from ctxviz.text.tables import Cell, rounded
+
+if TYPE_CHECKING:
+    from ctxviz.cost.auditing import Audited
 
 _SHORTFALL = 0.15  # of a request; a prediction is seldom further than this from its bill
 

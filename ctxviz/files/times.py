@@ -6,8 +6,6 @@ from datetime import UTC, datetime, timedelta
 from itertools import groupby, pairwise
 from typing import Any, TypeVar
 
-from dateutil import parser
-
 from ctxviz.files.loaded import Reading
 
 T = TypeVar("T")
@@ -113,6 +111,8 @@ def _written(text: str, day: datetime, day_first: bool) -> float | None:
         return round((time - _SPREADSHEET_EPOCH) * _DAY, 0)
     if time is not None or not 0 < len(text) < 60:
         return time
+    from dateutil import parser  # slow to import, and programs' times do without it
+
     try:
         day_first = day_first and bool(_DAY_AND_MONTH.search(text))
         return _unix(parser.parse(text, default=day, dayfirst=day_first, tzinfos=lambda _, offset: offset))

@@ -6,8 +6,6 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-import charset_normalizer
-
 from ctxviz.chat import clean, excerpt
 from ctxviz.errors import InputError
 from ctxviz.files import archives, limits, long_lists
@@ -107,6 +105,8 @@ def decode(data: bytes, reading: Reading) -> str:
         data = data.rstrip(_HIGH_BYTES)  # a log that is still being written may end inside a character
     # Valid Unicode is taken however odd it looks: by its score, UTF-8 with some Chinese in it can lose
     # to Windows-1252. Nor is an encoding that the chat happens to mention trusted.
+    import charset_normalizer  # slow to import, and a scan for the bill does without it
+
     found = charset_normalizer.from_bytes(
         data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
     )

@@ -3,8 +3,6 @@
 import base64
 import io
 
-from PIL import Image
-
 from ctxviz.chat import Attachment, Json
 
 _ASSUMED_SIZE = (1024, 1024)  # for an image behind a web address
@@ -23,6 +21,8 @@ def read_image(part: Json) -> Attachment:
 
 
 def _size(data: str) -> tuple[int | None, int | None]:
+    from PIL import Image  # slow to import, and most chats have no image
+
     try:
         return Image.open(io.BytesIO(base64.b64decode(data + "==")), formats=_FORMATS).size
     except (OSError, ValueError, Image.DecompressionBombError):

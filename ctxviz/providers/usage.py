@@ -52,7 +52,9 @@ _SPAN_TIERS = ("openai.response.service_tier", "gen_ai.openai.response.service_t
 def tokens(record: Json, *keys: str) -> int:
     """The first of these keys that has a value, as a count. 0 for anything that is not one."""
     for key in keys:
-        if (value := record.get(key)) is not None and value != "":
+        if type(value := record.get(key)) is int:  # nearly always, and `bill` asks many times a call
+            return value if 0 < value < 1e12 else 0
+        if value is not None and value != "":
             if isinstance(value, str) and value.isdecimal() and len(value) < 12:
                 return int(value)
             return int(value) if isinstance(value, int | float) and 0 < value < 1e12 else 0
@@ -169,11 +171,14 @@ def _unless_standard(name: Any) -> str:
 
 
 def _most(record: Json, keys: tuple[str, ...]) -> int:
-    return max((tokens(record, key) for key in keys if key in record), default=0)
+    return max([0, *[tokens(record, key) for key in keys if key in record]])
 
 
 def _given(record: Json, keys: tuple[str, ...]) -> Any:
-    return next((record[key] for key in keys if record.get(key) not in (None, "")), None)
+    for key in keys:
+        if key in record and record[key] not in (None, ""):
+            return record[key]
+    return None
 
 
 def _part(record: Json, *keys: str) -> Json:

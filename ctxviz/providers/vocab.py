@@ -1,14 +1,18 @@
 """OpenAI's tokenizers, built from the vocabularies shipped in the package."""
 
+from __future__ import annotations
+
 import base64
 import gzip
 import re
 import threading
 from importlib.resources import files
-
-import tiktoken
+from typing import TYPE_CHECKING
 
 from ctxviz.errors import InputError
+
+if TYPE_CHECKING:
+    import tiktoken
 
 # How each tokenizer splits text before merging. A test holds these equal to tiktoken's own (MIT).
 _LEAD = r"[^\r\n\p{L}\p{N}]?"
@@ -43,6 +47,8 @@ def encoding(name: str) -> tiktoken.Encoding:
             raise InputError(f"There is no tokenizer named {name!r}. Choose {' or '.join(PATTERNS)}.")
         with _lock:
             if name not in _encodings:
+                import tiktoken  # slow to import, and a bill counts nothing
+
                 lines = map(bytes.split, unpacked(name).splitlines())
                 ranks = {base64.b64decode(token): int(rank) for token, rank in lines}
                 _encodings[name] = tiktoken.Encoding(

@@ -36,9 +36,9 @@ class _Reply(NamedTuple):
 
 def may_bill(line: bytes) -> bool:
     """A title's line is short, and a boundary's is short or says early what it is."""
-    if len(line) > _SHORT_LINE:
-        return b'"usage"' in line or line.find(b"compact_boundary", 0, 600) >= 0
-    return b'"usage"' in line or b"compact_boundary" in line or b'Title"' in line
+    if len(line) > _SHORT_LINE:  # usage follows the content
+        return line.rfind(b'"usage"') >= 0 or line.find(b"compact_boundary", 0, 600) >= 0
+    return line.rfind(b'"usage"') >= 0 or b"compact_boundary" in line or b'Title"' in line
 
 
 def task_of(line: Json) -> str:
