@@ -4,9 +4,10 @@ from functools import partial
 
 import streamlit as st
 
+from ctxviz.chat import Chat
 from ctxviz.errors import InputError
 from ctxviz.lessons import Broken, every_lesson
-from ctxviz.ui import presenter, state, text
+from ctxviz.ui import meaning, presenter, state, text
 from ctxviz.ui.lessons import progress, steps, views
 from ctxviz.ui.lessons.progress import Lessons, Progress
 
@@ -23,6 +24,10 @@ def show() -> None:
         _header(lessons, now)
     if isinstance(lesson, Broken):
         _broken(f"“{lesson.title}” cannot be opened.", "Mend its file and reload.", lesson.cause)
+        progress.note_for_sharing(now)
+        return
+    by_meaning = lesson.desk_of(lesson.steps[now.step]).tune.get("search", "words") != "words"
+    if by_meaning and not meaning.is_ready(Chat()):  # building its desk would download the model unseen
         progress.note_for_sharing(now)
         return
     try:
