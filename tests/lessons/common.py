@@ -22,3 +22,7 @@ def attempt(number, edit=lambda scenario: scenario, **changes):
 
 def changed(**fields):
     return lambda scenario: replace(scenario, **fields)
+
+
+# Lesson 8 needs the embedding model, so a test of it is no quick one.
+OFFLINE = {number: lesson for number, lesson in LESSONS.items() if number != 8}

@@ -12,7 +12,7 @@ from ctxviz.lessons.desks import Desk, build
 from ctxviz.lessons.lesson import Freedom, Spotlight, View
 from ctxviz.lessons.measures import MEASURES
 from tests.conftest import ROOT
-from tests.lessons.common import LESSONS, MANUAL, OWN_LESSON
+from tests.lessons.common import LESSONS, MANUAL, OFFLINE, OWN_LESSON
 
 
 @pytest.fixture
@@ -97,7 +97,7 @@ def test_the_page_shows_a_cause_and_then_the_mended_lesson(file):
 
 def test_every_shipped_step_draws_and_leaves_the_visitors_desk_alone():
     app = open_page()
-    for lesson in LESSONS.values():
+    for lesson in OFFLINE.values():
         assert not app.get("plotly_chart"), "nothing may give the prediction away"
         if lesson.predict.choices:
             app.button(key="lesson_choice_0").click().run()

@@ -11,7 +11,7 @@ from ctxviz.lessons.desks import Desk, build, shown
 from ctxviz.lessons.measures import measured
 from ctxviz.policy import PRESETS, SETTINGS
 from tests.conftest import ROOT
-from tests.lessons.common import LESSONS
+from tests.lessons.common import LESSONS, OFFLINE
 
 
 def scene(number, label):
@@ -26,7 +26,7 @@ def verdicts(desk):
     return [(m.role, replay.verdict(request, at)) for at, m in enumerate(replay.chat.messages[: request.end])]
 
 
-@pytest.mark.parametrize("lesson", every_lesson(), ids=lambda lesson: lesson.title)
+@pytest.mark.parametrize("lesson", every_lesson()[: len(OFFLINE)], ids=lambda lesson: lesson.title)
 def test_every_lesson_plays_from_start_to_end(lesson):
     assert isinstance(lesson, Lesson), lesson.cause
     assert lesson.answer()
@@ -37,6 +37,15 @@ def test_every_lesson_plays_from_start_to_end(lesson):
     assert not check(lesson, build(lesson.desk_of(lesson.task))).solved
     result = check(lesson, build(lesson.solution), reminded=lesson.solution.reminder)
     assert result.solved, result.text
+
+
+def test_the_lesson_on_meaning_plays_and_each_scene_is_as_it_says(embeddings):
+    lesson = LESSONS[8]
+    test_every_lesson_plays_from_start_to_end(lesson)
+    assert [measured(lesson.desk_of(step), "kept") for step in lesson.steps] == [0, 1, 0, 1, 1, 0]
+    shelf = build(scene(8, "By meaning")[0]).replay().requests[-1].retrieval
+    closest = max(shelf.hits, key=lambda hit: hit.by_meaning)
+    assert ("cheesecake" in closest.text, closest.by_words) == (True, 0)
 
 
 @pytest.mark.parametrize("number", LESSONS)
