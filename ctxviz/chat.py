@@ -104,6 +104,7 @@ class Log:
     other_calls: tuple[Call, ...] = ()
     requests: tuple[Logged, ...] = ()  # this chat's request bodies, where the log has them
     compactions: tuple[Compaction, ...] = ()  # those on rewound branches too
+    is_fork: bool = False  # the user branched it off its parent, which delegated nothing to it
 
 
 @dataclass(frozen=True, slots=True)

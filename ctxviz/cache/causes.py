@@ -66,6 +66,7 @@ CAUSES: dict[Cause, Explained] = {
     "unpromised": Explained("no hit is promised on this model", "Read the cached tokens off a real bill."),
     "compaction": Explained("the history was compacted", "Leave it: later requests are smaller for it."),
     "unknown": Explained(
-        "of something that the log does not show", "Not known. A log of the request bodies may show more."
+        "of something that the log does not show",
+        "Not known. A provider may drop an entry early, and only request bodies show every change.",
     ),
 }

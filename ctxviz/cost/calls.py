@@ -17,7 +17,7 @@ from ctxviz.cost.pricing import Pricing, Tariff
 from ctxviz.files.agent_calls import Billed, billed_of, once
 from ctxviz.providers.models import Model, Prices
 from ctxviz.providers.table import provider_of
-from ctxviz.text.tables import Cell
+from ctxviz.text.tables import Cell, rounded
 
 By = Literal["log", "day", "model"]
 
@@ -87,7 +87,11 @@ class Totals:
     def cells(self) -> list[Cell]:
         """To stand under `HEADER`."""
         hits = None if self.hit_rate is None else percent(self.hit_rate)
-        price = None if self.dollars is None else money(self.dollars)
+        price = (
+            None
+            if self.dollars is None
+            else rounded("≥ " * self.is_floor + money(self.dollars), self.dollars)
+        )
         sizes = (self.requests, self.input_tokens, self.output_tokens, self.peak_tokens or None)
         return [*sizes, hits, self.compactions, price]
 
@@ -96,7 +100,7 @@ class Group(NamedTuple):
     name: str
     totals: Totals  # with those of its children
     log: int | None = None  # by log: its place among those that the table was made of
-    children: tuple["Group", ...] = ()  # by log: delegated work and forks that have logs of their own
+    children: tuple["Group", ...] = ()  # by log: delegated work that has logs of its own
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,9 +115,13 @@ class Table:
 
     @cached_property
     def _children(self) -> set[int]:
-        """A log whose parent was not opened stands on its own."""
+        """A fork stands on its own, and so does a log whose parent was not opened."""
         known = {log.id for log in self.logs if log.id}
-        return {at for at, log in enumerate(self.logs) if log.parent in known and log.parent != log.id}
+        return {
+            at
+            for at, log in enumerate(self.logs)
+            if log.parent in known and log.parent != log.id and not log.is_fork
+        }
 
     def grouped(self, by: By = "log") -> list[Group]:
         """The dearest first, but days in their order. A log with no call of its own is left out."""
@@ -144,7 +152,7 @@ class Table:
         families: dict[int, list[int]] = defaultdict(list)
         for at in range(len(self.logs)):
             line = [at]
-            while (parent := places.get(self.logs[line[-1]].parent)) is not None and parent not in line:
+            while line[-1] in self._children and (parent := places[self.logs[line[-1]].parent]) not in line:
                 line.append(parent)
             families[line[-1]].append(at)
 
@@ -177,7 +185,7 @@ class Table:
             hit_rate=cached / sent if sent and any(row.call.usage.cache_reported for row in rows) else None,
             delegated_requests=len(delegated),
             delegated_dollars=fsum(row.line.dollars for row in delegated),
-            unpriced_requests=unpriced.total(),
+            unpriced_requests=sum(row.call.requests for row in rows if row.lacks),
             unpriced=tuple(name for name, _ in unpriced.most_common()),
             output_is_floor=output_is_floor,
             is_floor=bool(unpriced) or output_is_floor,

@@ -38,6 +38,17 @@ def recorded_setup(window: int, model: str) -> Setup:
     return Setup(Policy(trim=False), window, model=model, as_recorded=True)
 
 
+def calls_itself_a_summary(text: str) -> bool:
+    return bool(SUMMARY_WORDS.search(text[:_OPENING]))
+
+
+def summary_after(prompt: Message, sent: Message) -> str:
+    """The summary that an app wrote at the end of its system prompt. Empty if it wrote none."""
+    text = prompt.text.rstrip()
+    added = sent.text[len(text) :].strip() if sent.text.startswith(text) else ""
+    return added if calls_itself_a_summary(added) else ""
+
+
 class _AgentLedger(Ledger):
     """Counts calls and results as coding agents are billed for them."""
 
@@ -230,20 +241,18 @@ class RecordedPlanner(Planner):
             found.append((position if position >= 0 else None, message))
             before = position if position >= 0 else before
         pieces: Pieces = []
+        has_prompt = any(at == 0 for at, _ in found)
         for index, (at, message) in enumerate(reversed(found)):
             if at is not None and whole.messages[at].text.strip() == message.text.strip():
                 _append(pieces, whole, at)
                 continue
-            if (
-                at is None
-                and index == 0 < opening
-                and self.ledger.prompt_end
-                and whole.messages[0].is_instruction
-            ):
-                at = 0  # the system prompt, as it was then
-            section = _section(message)
-            if at is None and (index or not opening) and SUMMARY_WORDS.search(message.text[:_OPENING]):
-                section = "summary"
+            if at is None and index == 0 < opening and self.ledger.prompt_end and not has_prompt:
+                if added := summary_after(whole.messages[0], message):
+                    _append(pieces, whole, 0)
+                    message = replace(message, text=added, parts=())
+                else:
+                    at = 0  # the system prompt, as it was then
+            section = "summary" if at is None and calls_itself_a_summary(message.text) else _section(message)
             pieces.append(Part(message, self.counter.message(message), section, at))
         return pieces
 
@@ -312,9 +321,7 @@ def _key(message: Message) -> object:
 def _is_reworded(known: Message, sent: Message) -> bool:
     """The same message with retrieved text or a timestamp added or taken off. A summary may quote it."""
     short, long = sorted((known.text.strip(), sent.text.strip()), key=len)
-    is_summary = SUMMARY_WORDS.search(sent.text[:_OPENING]) and not SUMMARY_WORDS.search(
-        known.text[:_OPENING]
-    )
+    is_summary = calls_itself_a_summary(sent.text) and not calls_itself_a_summary(known.text)
     return known.role == sent.role != "tool" and bool(short) and short in long and not is_summary
 
 

@@ -20,6 +20,7 @@ class Billed:
     calls: list[Call] = field(default_factory=list)  # its own requests have the kind "reply"
     compactions: list[Compaction] = field(default_factory=list)
     broken_lines: int = 0  # that a scan could not decode, and that may have held a call
+    is_fork: bool = False  # as in `Log`
 
 
 def task_title(about: str) -> str:
@@ -32,7 +33,8 @@ def billed_of(chat: Chat) -> Billed:
     compactions = list(log.compactions) or [
         Compaction("", m.time) for m in chat.messages if m.injected == "compaction"
     ]
-    return Billed(log.app, log.id, log.parent, chat.title, [*replies, *log.other_calls], compactions)
+    calls = [*replies, *log.other_calls]
+    return Billed(log.app, log.id, log.parent, chat.title, calls, compactions, is_fork=log.is_fork)
 
 
 def result_id(task: str, usage: Usage) -> str:
@@ -102,4 +104,6 @@ def with_bills(messages: Iterable[Message], billed: Billed) -> tuple[tuple[Messa
         for m in messages
     )
     others = tuple(replace(call, kind="rewound") if call.kind == "reply" else call for call in calls.values())
-    return paid, Log(billed.app, billed.id, billed.parent, others, compactions=tuple(billed.compactions))
+    return paid, Log(
+        billed.app, billed.id, billed.parent, others, (), tuple(billed.compactions), billed.is_fork
+    )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
 from ctxviz.chat import Call, Chat, Json, Log, Logged, Message, Usage, prompt_end
+from ctxviz.engine.recorded import calls_itself_a_summary, summary_after
 from ctxviz.files.tidy import tidy
 from ctxviz.providers.openai.wire import to_openai
 
@@ -68,9 +69,12 @@ class _Run:
     marks: list[int] = field(default_factory=list)  # one for each message of the history
     asked: list[_Asked] = field(default_factory=list)
     latest: Exchange = field(init=False)
+    first_prompt: tuple[Message, ...] = ()
 
     def extend(self, exchange: Exchange, new: Sequence[Message]) -> None:
         self.latest = exchange
+        if not self.asked:
+            self.first_prompt = _instructions(exchange.sent)
         if self.asked and not new:
             self.asked[-1].exchanges.append(exchange)
             return
@@ -84,7 +88,7 @@ class _Run:
 
     def chat(self) -> Chat:
         last = self.asked[-1].answered = self.asked[-1].take(None)
-        opening = _instructions(last.sent)
+        opening = _without_summaries(_instructions(last.sent), self.first_prompt)
         answer = (_billed(last.reply[0], last), *last.reply[1:]) if last.reply else ()
         if not answer and last.usage and not (self.history and self.history[-1].role == "assistant"):
             answer = (_billed(Message("assistant"), last),)  # the log has its bill, but not its words
@@ -95,13 +99,26 @@ class _Run:
         for asked, end in zip(self.asked, ends, strict=True):
             for each in (*asked.exchanges, *filter(None, [asked.answered])):
                 is_placed = each is asked.answered and (each is not last or bool(answer) or not each.usage)
-                if each.logged and not each.follows:
+                # Beside an attempt that was billed, one with no answer at all may never have arrived.
+                is_lost = not (each.usage or each.reply) and bool(asked.answered and asked.answered.usage)
+                if each.logged and not (each.follows or is_lost):
                     requests.append(replace(each.logged, end=end if is_placed else None))
                 if each.billed and not is_placed:
                     calls.append(Call(each.billed, "retried", each.time))
                 calls += each.other_calls
         log = Log("", other_calls=tuple(calls), requests=tuple(requests)) if calls or requests else None
         return replace(last.sent, messages=messages, log=log)
+
+
+def _without_summaries(last: Sequence[Message], first: Sequence[Message]) -> tuple[Message, ...]:
+    """The last request's instructions, less what the app wrote there about the chat as it went on."""
+    steady = {message.text for message in first}
+    keeps_prompt = not first or any(message.text in steady for message in last)
+    return tuple(
+        first[0] if not at and first and summary_after(first[0], message) else message
+        for at, message in enumerate(last)
+        if message.text in steady or not (calls_itself_a_summary(message.text) and (at or keeps_prompt))
+    )
 
 
 def _billed(reply: Message, exchange: Exchange) -> Message:
@@ -124,6 +141,7 @@ def join_runs(exchanges: Iterable[Exchange]) -> list[Chat]:
     by_history: dict[int, _Asked] = {}
     by_last_message: dict[int, _Run] = {}
     by_response: dict[str, _Run] = {}
+    by_reply: dict[int, _Run] = {}
     by_last_answer: dict[int, deque[_Run]] = defaultdict(lambda: deque(maxlen=_OPEN_QUESTIONS))
     for exchange in exchanges:
         history = list(exchange.sent.messages[len(_instructions(exchange.sent)) :])
@@ -143,6 +161,10 @@ def join_runs(exchanges: Iterable[Exchange]) -> list[Chat]:
             run, repeated = _trimmed(history, marks, by_last_message)
         if run is None:
             run, repeated = _asked_with_context(history, marks, by_last_answer)
+        if run is None and history and len(history[0].text) >= 2 * _TELLING:
+            # Of all that was said, the app kept only its last reply.
+            run = by_reply.get(marks[0])
+            run = run if run and run.latest.reply and _mark(run.latest.reply[0]) == marks[0] else None
         if run is not None:
             run.extend(exchange, history[repeated:])
         elif found := _after_summary(exchange.sent, runs[-_OPEN_QUESTIONS:]):
@@ -152,6 +174,8 @@ def join_runs(exchanges: Iterable[Exchange]) -> list[Chat]:
             runs.append(run := _Run())
             run.extend(exchange, history)
         by_response[exchange.id] = run
+        if exchange.reply:
+            by_reply[_mark(exchange.reply[0])] = run
         if marks:
             by_history[prefixes[-1]], by_last_message[marks[-1]] = run.asked[-1], run
             start = _question_start(history)

@@ -61,6 +61,7 @@ class _Log(BaseModel):
     other_calls: tuple[Call, ...] = ()
     requests: tuple[_Logged, ...] = ()
     compactions: tuple[Compaction, ...] = ()
+    is_fork: bool = False
     items: tuple[Any, ...] = ()
 
 
@@ -179,10 +180,11 @@ def _log(stored: _Log, most_characters: int) -> Log:
     _check_range("A compaction's time", (each.time for each in stored.compactions), MAX_SECONDS)
     unpacked = bodies.unpack(stored.items, [each.body for each in stored.requests], most_characters)
     requests = (
-        Logged(**dict(each) | {"body": body}) for each, body in zip(stored.requests, unpacked, strict=True)
+        Logged(body, each.record, each.time, each.usage, each.end)
+        for each, body in zip(stored.requests, unpacked, strict=True)
     )
-    fields = {name: value for name, value in stored if name != "items"}
-    return Log(**fields | {"requests": tuple(requests)})
+    fields = {name: value for name, value in stored if name not in ("items", "requests")}
+    return Log(**fields, requests=tuple(requests))
 
 
 def _messages(items: Sequence[_Run | Message], old: Sequence[Message]) -> tuple[Message, ...]:

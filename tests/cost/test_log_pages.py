@@ -9,10 +9,12 @@ import pytest
 from ctxviz import Policy
 from ctxviz.cost.bills import money
 from ctxviz.cost.replayed import bill_for
+from ctxviz.engine.events import events
 from ctxviz.files import load
 from ctxviz.providers import catalog
 from ctxviz.scenario import codec
 from ctxviz.scenario.examples import example
+from ctxviz.scenario.naming import rename_model
 from ctxviz.scenario.saved import scenario_for
 from ctxviz.ui.state import OWN
 from tests.cost.test_pages import headline, shown
@@ -168,3 +170,77 @@ def test_a_private_deployment_is_given_its_model(others, usage):
     box.set_value("gpt-4o").run()
     assert desk(app).as_recorded
     assert words(app) == words(shown("cache", opened(plain(), usage), None))
+
+
+def system(text):
+    return {"role": "system", "content": text}
+
+
+@pytest.mark.parametrize(
+    ("prompt", "with_summary"),
+    [
+        ([system(RULES)], lambda note: [system(RULES), system(note)]),
+        ([system(RULES)], lambda note: [system(note), system(RULES)]),
+        ([system(RULES)], lambda note: [system(f"{RULES}\n\n{note}")]),
+        ([system(RULES)], lambda note: [system(RULES), user(note)]),
+        ([], lambda note: [system(note)]),
+    ],
+    ids=["after the prompt", "before it", "in it", "as the user", "with no prompt"],
+)
+def test_an_apps_summary_is_a_compaction_wherever_it_stands(prompt, with_summary):
+    def body(turn, history):
+        note = f"Summary of the chat so far: {turn} questions."
+        return {
+            "model": "gpt-4o",
+            "messages": [*with_summary(note), *history[-3:]] if turn > 2 else prompt + history,
+        }
+
+    scenario = opened(body, BILLED, turns=5)
+    replay = scenario.replay()
+    assert not any("Summary" in message.text for message in scenario.chat.messages)  # a what-if would send it
+    assert [(event.kind, event.after.number, event.summary[-12:]) for event in events(replay)] == [
+        ("compaction", 3, "3 questions."),
+        ("compaction", 4, "4 questions."),
+    ]
+    assert replay.verdict(replay.requests[-1], len(prompt)) == "summarized"
+
+
+def test_a_prompt_that_asks_for_summaries_is_no_summary():
+    scenario = opened(plain(prompt=lambda turn: f"Summarize tickets. Now 09:0{turn}."), BILLED)
+    assert scenario.chat.messages[0].text == "Summarize tickets. Now 09:03."
+    assert events(scenario.replay()) == []
+
+
+def exchange(messages, reply, usage=BILLED):
+    response = reply and {"choices": [{"message": reply}], "usage": usage}
+    return {"request": {"model": "gpt-4o", "messages": [system(RULES), *messages]}, "response": response}
+
+
+def test_an_app_that_keeps_only_its_last_reply_has_one_chat():
+    replies = [assistant(f"This is the answer numbered {turn}, and it is long enough.") for turn in range(3)]
+    records = (exchange([*replies[:turn][-1:], user(f"Question {turn}")], replies[turn]) for turn in range(3))
+    (chat,) = load(lines(*records)).chats
+    replay = scenario_for(chat).replay()
+    verdicts = [replay.verdict(replay.requests[-1], at) for at in range(1, 6)]
+    assert verdicts == ["dropped", "dropped", "dropped", "kept", "kept"]
+
+
+def test_an_attempt_that_got_no_answer_is_not_taken_to_have_filled_the_cache():
+    asked = [user("Hello")]
+    (chat,) = load(lines(exchange(asked, None), exchange(asked, assistant("Hi")))).chats
+    assert bill_for(scenario_for(chat).replay(), catalog.lookup("gpt-4o"), pause_seconds=0).misses == ()
+
+
+def test_a_run_with_only_a_total_and_no_model_has_no_price_until_it_is_named():
+    stats = {"tokens_sent": 1_000_000, "tokens_received": 0, "api_calls": 12}
+    run = {"trajectory": [], "history": [user("Hello"), assistant("Hi")], "info": {"model_stats": stats}}
+    scenario = scenario_for(load(lines(run)).chats[0])
+    for page, tab in (("cost", "Where it went"), ("cache", "Whole chat")):
+        said = words(shown(page, scenario, tab))
+        assert "12 calls sent 1,000,000 input tokens" in said
+        assert "$" not in said
+    named = rename_model(scenario, "", "gpt-4o")
+    for as_recorded in (True, False):
+        said = words(shown("cost", replace(named, as_recorded=as_recorded), "Running total"))
+        assert "$2.50" in said
+        assert "0 of its" not in said

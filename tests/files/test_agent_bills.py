@@ -10,11 +10,14 @@ from dataclasses import replace
 import pytest
 
 from benchmarks import logs
+from ctxviz.cost.calls import table_of
 from ctxviz.errors import InputError
 from ctxviz.files import load
 from ctxviz.files.agent_calls import billed_of, once
 from ctxviz.files.agent_scan import scan
 from ctxviz.providers.usage import usage_of
+from ctxviz.scenario import codec
+from ctxviz.scenario.saved import scenario_for
 from tests.files.common import SAID_HELLO, lines, said
 from tests.files.test_agent_logs import ITEMS, bill, call, item, line, result, sent
 
@@ -203,6 +206,7 @@ def test_pi_follows_its_tree_and_bills_every_branch_once_across_forks():
     assert said(load(parent)) == [*SAID_HELLO, ("compaction", "So far")]
     assert [m.survives for m in load(parent).chats[0].messages] == [0, 1, 0]
     assert load(fork).chats[0].log.parent == "s"
+    assert table_of([*load(parent).chats, *load(fork).chats]).totals.delegated_requests == 0
     assert billed(fork, parent) == billed(parent + fork) == ([(10, 2), (20, 2), (30, 2)], 1)
 
 
@@ -281,3 +285,35 @@ def test_reader_and_scan_agree_on_real_logs(shared):
 def test_real_logs_add_up_and_are_rebuilt(shared, check):
     run = subprocess.run([sys.executable, shared / "check_logs.py", check], capture_output=True, text=True)
     assert run.returncode == 0, run.stdout + run.stderr
+
+
+def test_codex_forks_that_reach_the_same_total_keep_their_own_calls():
+    def born(moment):
+        return f"019d7e2f-{moment:04x}-7310-951c-94020254dfc9"
+
+    def turn(moment, tokens):
+        return [
+            {"type": "turn_context", "payload": {"turn_id": born(moment)}},
+            *map(sent, ITEMS),
+            bill(tokens),
+        ]
+
+    past = [meta(born(1)), *turn(2, 10)]
+    left, right = ([meta(born(n), forked_from_id=born(1)), *past, *turn(n + 1, 20)] for n in (3, 5))
+    twig = [meta(born(7), forked_from_id=born(3)), *left, *turn(8, 30)]
+    assert billed(lines(*left), lines(*right))[0] == [(10, 2), (20, 2), (20, 2)]
+    assert billed(*(lines(*log) for log in (twig, past, left, right)))[0] == [
+        (10, 2),
+        (20, 2),
+        (20, 2),
+        (30, 2),
+    ]
+
+
+@pytest.mark.parametrize(("source", "rows"), [("cli", [(1, 0), (1, 0)]), ({"subagent": {}}, [(2, 1)])])
+def test_a_fork_has_a_row_of_its_own_and_is_not_delegated(source, rows):
+    past = [meta("p"), *map(sent, ITEMS), bill(10)]
+    child = [meta("f", forked_from_id="p", source=source), *past, *map(sent, ITEMS), bill(20)]
+    chats = [load(lines(*log)).chats[0] for log in (past, child)]
+    assert [(g.totals.requests, g.totals.delegated_requests) for g in table_of(chats).grouped()] == rows
+    assert codec.decode(codec.encode(scenario_for(chats[1]))).chat.log == chats[1].log

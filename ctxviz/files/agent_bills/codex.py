@@ -37,6 +37,7 @@ class Meter:
     _family: list[str] = field(default_factory=list)  # its id, then its ancestors'
     _has_begun: bool = False
     _total: str = ""
+    _owner: str = ""  # the session of the family in which the current turn was taken, where the ids tell
     _counted: list[Call] = field(default_factory=list)
     _recorded: list[Call] = field(default_factory=list)  # newer logs also write a line for each response
     _compactions: list[Compaction] = field(default_factory=list)
@@ -56,6 +57,7 @@ class Meter:
         self._has_begun = self._has_begun or kind != "session_meta"
         if kind in ("session_meta", "turn_context"):
             self.model = as_text(payload.get("model")) or self.model
+            self._owner = _begun_last(self._family, as_text(payload.get("turn_id")))
         elif kind == "token_count" or payload.get("type") == "token_count":
             return self._count(as_dict(payload.get("info")) or payload, record)
         elif kind == "token_usage_record" and (usage := usage_of(payload.get("usage"), self.model)):
@@ -78,7 +80,7 @@ class Meter:
         return usage
 
     def _name(self, figures: str) -> str:
-        return f"{self._family[-1] if self._family else 'codex'}:{figures}"
+        return f"{self._owner or (self._family[-1] if self._family else 'codex')}:{figures}"
 
     def billed(self) -> Billed:
         source = as_dict(self.meta.get("source"))
@@ -86,7 +88,8 @@ class Meter:
         parent = as_text(self.meta.get("forked_from_id") or spawn.get("parent_thread_id"))
         title = "Delegated task" if "subagent" in source else ""
         calls = {call.usage.call: call for call in (*self._counted, *self._only_recorded())}
-        return Billed(NAME, as_text(self.meta.get("id")), parent, title, [*calls.values()], self._compactions)
+        name, is_fork = as_text(self.meta.get("id")), bool(parent) and "subagent" not in source
+        return Billed(NAME, name, parent, title, [*calls.values()], self._compactions, is_fork=is_fork)
 
     def _only_recorded(self) -> Iterable[Call]:
         """Responses that no count repeats. Beside counts, these are the calls that wrote a summary."""
@@ -106,6 +109,13 @@ def bills(records: Iterable[Json]) -> list[Billed]:
             meters.append(Meter())
         meters[-1].read(record)
     return [meter.billed() for meter in meters]
+
+
+def _begun_last(family: list[str], turn: str) -> str:
+    """Two forks may reach the same total by calls of their own. Ids of UUID version 7 sort by time."""
+    if not all(name[14:15] == "7" for name in (turn, *family)):
+        return ""
+    return next((name for name in family if name[:13] <= turn[:13]), "")
 
 
 def _figures(usage: Json) -> str:

@@ -35,7 +35,8 @@ def bills(entries: Iterable[Json]) -> list[Billed]:
         kind, log = entry.get("type"), logs[-1]
         if kind == "session":
             path = as_text(first(entry, "parentSession", "branchedFrom"))  # a file named TIME_ID.jsonl
-            logs.append(Billed(NAME, as_id(entry.get("id")), path.rpartition("_")[2].removesuffix(".jsonl")))
+            parent = path.rpartition("_")[2].removesuffix(".jsonl")
+            logs.append(Billed(NAME, as_id(entry.get("id")), parent, is_fork=bool(parent)))
         elif kind == "session_info":
             log.title = as_text(entry.get("name"))
         elif kind == "compaction":

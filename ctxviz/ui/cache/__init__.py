@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from ctxviz.ui import model_picker, state
+from ctxviz.ui import state
 from ctxviz.ui.cache import source, switches
 from ctxviz.ui.cache.providers import provider_rules
 from ctxviz.ui.cache.two_requests import OPEN_TAB, TAB, two_requests
@@ -13,7 +13,7 @@ from ctxviz.ui.cost import views
 
 
 def show() -> None:
-    if not (model := model_picker.priced_model()):
+    if not (model := views.priced_model()):
         return
     top = st.container(key="finding")
     views.truth_switch("cache")

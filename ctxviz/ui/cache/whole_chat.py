@@ -62,13 +62,18 @@ def _finding(bill: Bill, recorded: Bill | None, in_force: dict[Cause, str]) -> F
         sentence = f"{supposing}, {sentence[0].lower()}{sentence[1:]}"
     details = [*in_force.values(), missed]
     if recorded and recorded is not bill:
-        details.append(_as_recorded(views.own_requests(recorded)))
+        details.append(
+            _as_recorded(recorded if views.has_only_a_total(recorded) else views.own_requests(recorded))
+        )
     return Finding(sentence, " ".join(filter(None, details)))
 
 
 def _with_cure(tried: Cured, recorded: Bill) -> Finding:
     sentence = tried.sentence()
-    hits = f"Hits would go from {percent(tried.before.hit_rate)} to {percent(tried.after.hit_rate)}."
+    before, after = percent(tried.before.hit_rate), percent(tried.after.hit_rate)
+    hits = f"Hits would go from {before} to {after}."
+    if before != percent(recorded.hit_rate):
+        hits = f"At best, hits are {before} without it and {after} with it."
     return Finding(f"What if: {sentence[0].lower()}{sentence[1:]}", f"{hits} {_as_recorded(recorded)}")
 
 
@@ -83,7 +88,7 @@ def _totals(bill: Bill, recorded: Bill, tried: Cured | None) -> list[list[Cell]]
         bills["What if: with the cure"] = tried.after
         if tried.before != recorded:
             bills["Worked out alike, without it"] = tried.before
-    if recorded.other_lines:
+    if recorded.other_lines and not views.has_only_a_total(recorded):
         bills[f"{views.RECORDED}: the chat's own requests"] = views.own_requests(recorded)
     bills[views.RECORDED] = recorded
     return [

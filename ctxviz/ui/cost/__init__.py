@@ -6,14 +6,14 @@ from functools import partial
 import streamlit as st
 
 from ctxviz.providers.models import Model
-from ctxviz.ui import model_picker, state
+from ctxviz.ui import state
 from ctxviz.ui.cost import growth, spent, this_chat, views, what_if
 from ctxviz.ui.cost.less_costs_more import less_costs_more
 from ctxviz.ui.cost.views import Finding
 
 
 def show() -> None:
-    if not (model := model_picker.priced_model()):
+    if not (model := views.priced_model()):
         return
     top = st.container(key="finding")
     views.truth_switch("cost")

@@ -58,7 +58,7 @@ def _largest(bill: Bill, totals: Totals) -> list[str]:
     if not bill.dollars:
         return totals.caveats()
     dollars, bucket = max((dollars, name) for name, dollars in bill.buckets._asdict().items())
-    said = [f"Most went on {BUCKETS[bucket].label.lower()}: {money(dollars)}."]
+    said = [f"The most went on {BUCKETS[bucket].label.lower()}: {money(dollars)}."]
     if not bill.hits_known:
         said.append("The log has no cached figure, so all input has the full price.")
     if totals.delegated_dollars:

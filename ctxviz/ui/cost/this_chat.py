@@ -29,6 +29,8 @@ def running_total(model: Model) -> Finding:
     scenario, bill = state.scenario(), views.own_requests(views.desk_bill(model))
     if not bill.lines:
         return _NO_REQUEST
+    if views.has_only_a_total(bill):
+        return _only_a_total(model)
     is_log = scenario.chat.log is not None
     with st.container(horizontal=True, vertical_alignment="center"):
         unit = views.unit_switch("total_unit")
@@ -51,7 +53,8 @@ def running_total(model: Model) -> Finding:
             setup = edits.with_policy(scenario, Policy.preset(name)).what_if
             priced[label] = views.bill_under(name, setup, model)
     recorded = views.recorded_bill(model)
-    beside = views.own_requests(recorded) if recorded and not scenario.as_recorded else None
+    is_beside = recorded and not (scenario.as_recorded or views.has_only_a_total(recorded))
+    beside = views.own_requests(recorded) if recorded and is_beside else None
 
     finding = _finding(bill, overflowing, recorded, model)
     drawn = (views.RECORDED, beside) if beside and beside.lines else None
@@ -62,7 +65,8 @@ def running_total(model: Model) -> Finding:
     if beside:
         rows.append(_row(views.RECORDED, beside))
     if recorded and recorded.other_lines:
-        rows.append(_row(f"{views.RECORDED}, with delegated and other calls", recorded))
+        others_too = ", with delegated and other calls" * (not views.has_only_a_total(recorded))
+        rows.append(_row(views.RECORDED + others_too, recorded))
     text.table("Totals by policy", _POLICY_HEADER, rows, marked={0})
     text.caption(f"{views.small_print(bill, model)} A request that overflows is priced as if accepted.")
     if kept := bill_sentence(scenario):
@@ -74,6 +78,8 @@ def each_request(model: Model) -> Finding:
     bill = views.own_requests(views.desk_bill(model))
     if not bill.lines:
         return _NO_REQUEST
+    if views.has_only_a_total(bill):
+        return _only_a_total(model)
     sentence = _dearest(bill)
     unit = views.unit_switch("request_unit")
     text.chart(lines_chart(bill, unit), sentence, key="lines_chart", height=310)
@@ -94,6 +100,13 @@ def each_request(model: Model) -> Finding:
     _every_line(bill)
     supposing = views.supposing()
     return Finding(f"{sentence}.", f"{supposing}. " * bool(supposing) + _resent(bill))
+
+
+def _only_a_total(model: Model) -> Finding:
+    return Finding(
+        views.billed_calls(model).totals.sentence(),
+        "The log does not say what each request was billed. A what-if estimates that.",
+    )
 
 
 def _every_line(bill: Bill) -> None:
@@ -128,6 +141,8 @@ def _finding(bill: Bill, overflowing: int, recorded: Bill | None, model: Model) 
 
 
 def _as_recorded(recorded: Bill) -> str:
+    if views.has_only_a_total(recorded):
+        return f"the whole run cost {_price(recorded)}."
     billed = sum(line.input_tokens > 0 for line in recorded.lines)
     what = "this chat's own requests" if recorded.other_lines else "this chat"
     if billed < len(recorded.lines):
@@ -140,7 +155,7 @@ def _left_out(recorded: Bill, model: Model) -> str:
     if recorded.source != "usage":
         return "The log has no usage, so that is worked out from what it sent."
     totals = views.billed_calls(model).totals
-    if recorded.other_lines:
+    if recorded.other_lines and not views.has_only_a_total(recorded):
         return f"With its {plural(len(recorded.other_lines), 'other call')}, the log cost {totals.price}."
     return " ".join(totals.caveats())
 

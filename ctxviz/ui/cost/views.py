@@ -16,7 +16,7 @@ from ctxviz.policy import PRESETS
 from ctxviz.providers.cache_rules import ASSUMED
 from ctxviz.providers.models import Model
 from ctxviz.providers.teaching import TEACHING
-from ctxviz.ui import state, text
+from ctxviz.ui import model_picker, state, text
 from ctxviz.ui.cost.charts import Unit
 
 RECORDED = "As recorded"
@@ -28,6 +28,22 @@ _PAUSES = (5, 30, 120, 360, 900, 2700, 7200, 86400)
 class Finding(NamedTuple):
     sentence: str
     detail: str = ""
+
+
+def priced_model() -> Model | None:
+    """The desk's model. A round teaching price is not what a log was billed, so there the page asks."""
+    if not (model := model_picker.priced_model()):
+        return None
+    totals = billed_calls(model).totals if state.scenario().chat.log else None
+    if totals and totals.requests and totals.dollars is None and not state.scenario().chat.model:
+        text.headline(totals.sentence(), "The log does not name its model, so what that cost is not known.")
+        model_picker.name_other_models()
+        return None
+    return model
+
+
+def has_only_a_total(bill: Bill) -> bool:
+    return bill.source == "usage" and not any(line.input_tokens for line in bill.lines)
 
 
 def tabs(key: str, views: dict[str, Callable[[], Finding]], top: DeltaGenerator | None = None) -> None:
