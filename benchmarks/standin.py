@@ -7,16 +7,8 @@ import ctxviz
 from benchmarks.measure import at_most, cpu_seconds
 from ctxviz import Message
 from ctxviz.scenario.examples import example
-from ctxviz.standin import answer, passages
-from ctxviz.text import grammar, lexicon, questions
-
-CACHES = (
-    grammar.spell_out,
-    grammar.clauses,
-    lexicon.meaning_set,
-    passages._cached_parts,
-    questions.traits_told,
-)
+from ctxviz.standin import answer
+from ctxviz.text import caching
 
 
 def document(characters: int) -> list[Message]:
@@ -32,8 +24,7 @@ def statements(characters: int) -> list[Message]:
 
 
 def answer_afresh(messages: list[Message]) -> None:
-    for cached in CACHES:
-        cached.cache_clear()
+    caching.forget()
     answer(messages)
 
 

@@ -74,7 +74,8 @@ def _told(passages: Sequence[Passage]) -> Iterator[tuple[Told, Passage, Told | N
                 yield from ((told, first._replace(text=told.sentence), was.get(told)) for told in heard.told)
             question = "" if heard.told and not rest else (first, *rest)[-1].text
         elif first.voice not in ("document", "tool"):
-            for clause in stated(spell_out(_in_own_voice(first, opens))):
+            said = _in_own_voice(first, opens)
+            for clause in stated(spell_out(said)) if said else ():
                 yield reader.overhear(clause, first.source), first, None
         # "I don't see that" is no passage, so nothing stands between such a question and the next turn.
         unanswered = first.place == "our chat"

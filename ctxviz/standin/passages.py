@@ -3,12 +3,12 @@
 import heapq
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from ctxviz.chat import Message, excerpt
 from ctxviz.memory.notes import RECORD_HEADING, RETRIEVED_HEADING, SUMMARY_HEADING
 from ctxviz.standin import phrases
+from ctxviz.text.caching import remembered
 from ctxviz.text.grammar import FIRST_PERSON
 from ctxviz.text.lexicon import kinds, meaning_set
 from ctxviz.text.own_words import own_words
@@ -74,7 +74,7 @@ def passages(messages: Sequence[Message]) -> list[Passage]:
             place = "the system prompt" if is_prompt else "the facts"
             # The portable shape joins the facts, which have headings, to the system prompt.
             read = _read(message.text, Passage("", "facts", place, source))
-            rest += (each._replace(place="the facts") if each.title else each for each in read)
+            rest += (each._replace(place="the facts") if each.title and is_prompt else each for each in read)
     return [passage for group in (*notes.values(), rest) for passage in group]
 
 
@@ -84,7 +84,8 @@ def _from_user(text: str, source: int) -> Iterator[Passage]:
     for passage in _read(own, Passage("", "user", "our chat", source)):
         is_pasted = len(own) > DOCUMENT_LENGTH and not FIRST_PERSON.search(passage.text)
         yield pasted._replace(text=passage.text) if is_pasted else passage
-    yield from _read(text[len(own) :], pasted)
+    if len(own) < len(text):
+        yield from _read(text[len(own) :], pasted)
 
 
 def _from_note(heading: str, body: str, source: int) -> Iterator[Passage]:
@@ -101,11 +102,13 @@ def _from_note(heading: str, body: str, source: int) -> Iterator[Passage]:
 
 
 def _read(text: str, like: Passage) -> list[Passage]:
-    parts = _cached_parts if len(text) <= _LONGEST_CACHED else _parts
     _, voice, place, source, title = like
-    return [Passage(part, voice, place, source, above) for part, above in parts(text, title, voice != "tool")]
+    return [
+        Passage(part, voice, place, source, above) for part, above in _parts(text, title, voice != "tool")
+    ]
 
 
+@remembered(512, _LONGEST_CACHED)
 def _parts(text: str, title: str, has_headings: bool) -> tuple[tuple[str, str], ...]:
     """Each sentence, with the heading above it."""
     found: list[tuple[str, str]] = []
@@ -115,9 +118,6 @@ def _parts(text: str, title: str, has_headings: bool) -> tuple[tuple[str, str], 
         else:
             found += ((part, title) for part in split(sentence.removeprefix("- "), SENTENCE_LENGTH))
     return tuple(found)
-
-
-_cached_parts = lru_cache(maxsize=512)(_parts)  # Each request repeats most messages of the last.
 
 
 def skim(passages: list[Passage], questions: Sequence[Question]) -> list[Passage]:

@@ -4,8 +4,8 @@ It is patterns, not a parser.
 """
 
 import re
-from functools import lru_cache
 
+from ctxviz.text.caching import SENTENCE, remembered
 from ctxviz.text.lexicon import TRAIT_WORDS, meaning_set
 
 
@@ -111,7 +111,7 @@ def tidy(sentence: str) -> str:
     return " ".join(sentence.replace("’", "'").split())
 
 
-@lru_cache(maxsize=1024)
+@remembered(1024)
 def spell_out(sentence: str) -> str:
     """One plain form of a sentence: no contractions, and no "Oh, by the way" in front."""
     text = tidy(sentence)
@@ -125,6 +125,7 @@ def without_opener(sentence: str) -> str:
     return sentence[opener.end() :] if opener else sentence
 
 
+@remembered(2048, SENTENCE)
 def split_question(sentence: str) -> tuple[str, str]:
     """What a spelled-out sentence states and what it asks. Either may be empty."""
     if _QUESTION.match(sentence):
@@ -137,7 +138,7 @@ def split_question(sentence: str) -> tuple[str, str]:
     return sentence, ""
 
 
-@lru_cache(maxsize=1024)
+@remembered(1024)
 def clauses(sentence: str) -> tuple[str, ...]:
     """Each thing that a sentence states, with its own subject: "I am 30", "I live in Leeds"."""
     if _SUPPOSING.match(sentence):
@@ -168,6 +169,7 @@ def _share_subject(clause: str) -> list[str]:
     return [first, *(subject + part for part in rest)]
 
 
+@remembered(2048, SENTENCE)
 def subject_of(text: str) -> frozenset[str]:
     """The meanings of a clause's subject. Empty where that is the speaker."""
     if backwards := re.search(r" (?:is|are) (my .*)", text):  # "Blue is my favourite colour"
@@ -240,6 +242,7 @@ def from_reply(text: str) -> str:
     return turn_round(spell_out(text)) if _TO_THE_USER.match(text) and not text.endswith("?") else ""
 
 
+@remembered(2048, SENTENCE)
 def from_prompt(text: str, *, opens: bool) -> str:
     """What a system prompt or the facts say of the user. Later on, "she" may be someone else."""
     if found := _TALKING_TO.match(text):

@@ -6,9 +6,9 @@ The detail's words must be attached to each other in one clause, not denied, and
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from ctxviz.text.caching import SENTENCE, remembered
 from ctxviz.text.grammar import VERB, any_of, spell_out
 from ctxviz.text.lexicon import BEINGS, kinds, meaning_set, meanings
 from ctxviz.text.matching import Matcher, fold, key_words
@@ -100,7 +100,7 @@ class _Wanted(NamedTuple):
     entries: tuple[Matcher, ...]  # as the record would put it: "I love jazz" as "likes: jazz"
 
 
-@lru_cache(maxsize=256)
+@remembered(256)
 def _wanted(detail: str, said: str) -> _Wanted:
     matcher, own = Matcher(detail), _words(spell_out(detail))
     words = tuple(word for word in own if word not in _LABELS) or own
@@ -124,7 +124,7 @@ def _words(text: str) -> tuple[str, ...]:
     return tuple(key_words(fold(text)))
 
 
-@lru_cache(maxsize=2048)
+@remembered(2048)
 def _clauses(sentence: str) -> tuple[_Clause, ...]:
     found: list[_Clause] = []
     people, name = frozenset[str](), ""
@@ -143,6 +143,7 @@ def _clauses(sentence: str) -> tuple[_Clause, ...]:
     return tuple(found)
 
 
+@remembered(2048, SENTENCE)
 def _in_sentence(sentence: str, wanted: _Wanted, name: str, may_deny: bool) -> Holding:
     if len(sentence) > _LONGEST_SENTENCE:
         return "yes" if wanted.matcher.affirmed_in(sentence) else "no"

@@ -1,7 +1,6 @@
 """Everyday words that count as a match: synonyms, and members of a kind ("tea" is a drink)."""
 
-from functools import lru_cache
-
+from ctxviz.text.caching import remembered
 from ctxviz.text.words import terms
 
 _SYNONYMS = """colour color, neighbour neighbor, mother mum mom mummy mommy, father dad daddy,
@@ -64,7 +63,7 @@ def meanings(text: str) -> list[str]:
     return [_CANONICAL.get(term, term) for term in terms(text)]
 
 
-@lru_cache(maxsize=2048)  # Each request repeats most sentences of the last.
+@remembered(2048)  # Each request repeats most sentences of the last.
 def meaning_set(text: str) -> frozenset[str]:
     return frozenset(meanings(text))
 
@@ -85,6 +84,7 @@ TRAIT_WORDS = meaning_set(
 )
 
 
+@remembered(2048)
 def kinds(found: frozenset[str]) -> frozenset[str]:
     """Every kind that one of these meanings belongs to."""
     return frozenset(kind for meaning in found for kind in _KINDS.get(meaning, ()))

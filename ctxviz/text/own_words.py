@@ -1,9 +1,9 @@
 """Tell what a user says themselves from what they paste, quote, ask or suppose."""
 
 import re
-from functools import lru_cache
 
 from ctxviz.text import cues
+from ctxviz.text.caching import SENTENCE, remembered
 from ctxviz.text.grammar import clauses, split_question, without_opener
 from ctxviz.text.words import sentences
 
@@ -23,6 +23,7 @@ _DOCUMENT = re.compile(
 _QUOTED_SPEECH = re.compile(r"""["“](?=[^"“”]{0,200}?\b(?:I|[Mm]y)\b)[^"“”]*+["”]""")
 
 
+@remembered(1024, SENTENCE)
 def own_words(text: str) -> str:
     """A message up to the point where it hands over a document, a quotation or code."""
     may_hand_over = any(mark in text for mark in ':\n#>`"') or text.lstrip()[:5].lower() == "dear "
@@ -39,6 +40,7 @@ def without_questions(text: str) -> str:
     return "\n".join(map(_before_question, sentences(text)))
 
 
+@remembered(2048, SENTENCE)
 def _before_question(sentence: str) -> str:
     rest = without_opener(sentence)
     told, asked = split_question(rest)
@@ -50,13 +52,14 @@ def own_sentences(text: str) -> list[str]:
     return [each.lstrip("-• ") for each in sentences(_QUOTED_SPEECH.sub("….", own_words(text)))]
 
 
+@remembered(1024, SENTENCE)
 def without_markers(sentence: str) -> str:
     """What is left of a spelled-out sentence without its opening "no, sorry"."""
     marker = cues.MARKERS.match(sentence)
     return without_opener(sentence[marker.end() :]) if marker else sentence
 
 
-@lru_cache(maxsize=4096)
+@remembered(4096)
 def stated(sentence: str) -> tuple[str, ...]:
     """The clauses that a spelled-out sentence states: no question and no supposition."""
     told = split_question(without_markers(sentence))[0]

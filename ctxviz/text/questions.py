@@ -5,10 +5,10 @@ A trait is something that people often ask of someone, such as a name, an age or
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
 from ctxviz.text import cues
+from ctxviz.text.caching import remembered
 from ctxviz.text.grammar import AUXILIARY, FIRST_PERSON, VERB, any_of, spell_out
 from ctxviz.text.lexicon import meaning_set, meanings
 from ctxviz.text.names import could_be_name
@@ -81,7 +81,7 @@ def is_denial(text: str) -> bool:
     return bool(cues.STANDIN_DENIAL.search(text.partition(", not ")[0]))
 
 
-@lru_cache(maxsize=1024)
+@remembered(1024)
 def traits_told(clause: str) -> frozenset[str]:
     return frozenset(name for name, trait in TRAITS.items() if trait.told.search(clause))
 

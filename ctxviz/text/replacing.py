@@ -8,10 +8,11 @@ The further off the clause and the more else the phrase says, the plainer the si
 import re
 from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 from ctxviz.text import cues
+from ctxviz.text.caching import remembered
 from ctxviz.text.grammar import FIRST_PERSON, VERB, subject_of
 from ctxviz.text.lexicon import BEINGS, kinds, meaning_set
 from ctxviz.text.names import could_be_name
@@ -49,7 +50,7 @@ class _Phrase(NamedTuple):
     sign: int
 
 
-@lru_cache(maxsize=4096)
+@remembered(4096)
 def sign_of_change(text: str) -> int:
     lower = text.lower()
     return next((level for level, cue in _signs() if cue.search(lower)), NONE)
@@ -67,7 +68,7 @@ def topic(text: str) -> frozenset[str]:
     return meaning_set(text) - _IDLE
 
 
-@lru_cache(maxsize=4096)
+@remembered(4096)
 def _phrases(sentence: str) -> tuple[tuple[str, bool], ...]:
     """Each phrase, and whether it could give a new value with no sign of a change."""
     parts = filter(None, (part.strip(" .!") for part in cues.PHRASE_END.split(sentence)))
@@ -85,18 +86,28 @@ def _is_plain_value(phrase: str) -> bool:
 
 def replacement(sentence: str, around: str, earlier: Callable[[], Sequence[Earlier]]) -> Replacement | None:
     """`around` is the rest of the sentence's message. `earlier` gives the clauses, the newest first."""
+    if (sign := _sign_if_correcting(sentence, around)) is None:
+        return None
+    return _replacement(sentence, around, sign, tuple(earlier()))
+
+
+@remembered(2048)
+def _sign_if_correcting(sentence: str, around: str) -> int | None:
     whole = f"{sentence} | {around}"
     sign = max(map(sign_of_change, whole.split(" | ")))
+    if not (sign or any(is_plain for _, is_plain in _phrases(sentence))):
+        return None
+    return None if cues.STANDS.search(whole) or cues.UNREAL.match(sentence) else sign
+
+
+@remembered(1024)
+def _replacement(sentence: str, around: str, sign: int, earlier: tuple[Earlier, ...]) -> Replacement | None:
     phrases = _phrases(sentence)
-    if not (sign or any(is_plain for _, is_plain in phrases)):
-        return None
-    if cues.STANDS.search(whole) or cues.UNREAL.match(sentence):
-        return None
     parts, about = [part for part, _ in phrases], topic(sentence) | topic(around)
     reach = NEAR if sign >= CHANGED and quantities(sentence) else 1
     clauses = [
         (index, clause)
-        for index, clause in enumerate(earlier())
+        for index, clause in enumerate(earlier)
         if clause.turns_ago <= reach or not about.isdisjoint(meaning_set(clause.text))
     ]
     best: tuple[tuple[float, ...], Replacement] | None = None
@@ -113,7 +124,7 @@ def replacement(sentence: str, around: str, earlier: Callable[[], Sequence[Earli
     return best[1] if best else None
 
 
-@lru_cache(maxsize=4096)  # The stand-in and the summary read the same sentences again on each turn.
+@remembered(4096)  # The stand-in and the summary read the same sentences again on each turn.
 def _best_reading(phrase: _Phrase, clause: Earlier) -> tuple[tuple[float, ...], Replacement] | None:
     return max(_readings(phrase, clause), key=lambda reading: reading[0], default=None)
 
@@ -190,7 +201,7 @@ def _same_quantity(old: Value, new: Value, clause: str) -> Value | None:
     return old if (old.shape, new.shape) in loose and is_small else None
 
 
-@lru_cache(maxsize=2048)
+@remembered(2048)
 def _runs(text: str, skipped: frozenset[str], *, whole: bool = False) -> tuple[Value, ...]:
     """The names, and the other unbroken runs of telling words. Unless `whole`, only those after the verb."""
     blanked = _without(text, quantities(text))

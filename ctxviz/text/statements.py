@@ -6,8 +6,8 @@ as in "likes (jazz)", so that one does not replace another. What has no key is q
 
 import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 
+from ctxviz.text.caching import remembered
 from ctxviz.text.grammar import any_of, spell_out
 from ctxviz.text.lexicon import BEINGS, meaning_set
 from ctxviz.text.names import could_be_name, is_written_as_name
@@ -66,7 +66,7 @@ def identity(key: str) -> str:
     return _identity(key) if len(key) <= 2 * LONGEST_VALUE else key.casefold()
 
 
-@lru_cache(maxsize=1024)
+@remembered(1024)
 def _identity(key: str) -> str:
     key = " ".join(key.casefold().replace("favourite", "favorite").replace("colour", "color").split())
     if listed := _LISTED_KEY.fullmatch(key):
@@ -155,7 +155,7 @@ def read_clause(clause: str, *, named: bool = False) -> Pairs:
     return list(_read(clause, named))
 
 
-@lru_cache(maxsize=4096)
+@remembered(4096)
 def _read(clause: str, named: bool) -> tuple[tuple[str, str], ...]:
     found = [(f"{kind.lower()} number", number) for kind, number in _REFERENCE.findall(clause)]
     for pattern, read in _RULES if _OPENS_A_RULE.match(clause) else ():

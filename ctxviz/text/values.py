@@ -1,9 +1,9 @@
 """Find the dates, times, amounts, codes, places and names in a sentence."""
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
+from ctxviz.text.caching import remembered
 from ctxviz.text.grammar import any_of
 from ctxviz.text.words import has_word, lazy, words
 
@@ -111,7 +111,7 @@ _QUANTITY = lazy(
 _QUANTITY_WORD = lazy(rf"{_NUMBER_WORD}|{WEEKDAY}|{MONTH}|{_ORDINAL}|{_SHORT_DAY}|noon|midnight|may")
 
 
-@lru_cache(maxsize=4096)
+@remembered(4096)
 def quantities(text: str) -> tuple[Value, ...]:
     """The numbers, codes, times, days and email addresses in a text, in figures or in words."""
     if not re.search(r"[\d@]", text) and not any(map(_is_quantity_word, re.findall("[a-z]+", text.lower()))):
@@ -119,7 +119,7 @@ def quantities(text: str) -> tuple[Value, ...]:
     return tuple(Value(str(each.lastgroup), each[0], each.start()) for each in _QUANTITY.finditer(text))
 
 
-@lru_cache(maxsize=20_000)
+@remembered(20_000)
 def _is_quantity_word(word: str) -> bool:
     return bool(_QUANTITY_WORD.fullmatch(word))
 

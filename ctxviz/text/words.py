@@ -3,12 +3,13 @@
 import re
 import threading
 import unicodedata
-from functools import lru_cache
 from itertools import pairwise
 from typing import cast
 
 import regex
 import Stemmer
+
+from ctxviz.text.caching import SENTENCE, remembered
 
 
 class _Lazy:
@@ -81,6 +82,7 @@ _SHORT_FORM = regex.compile(
 _GOES_ON = regex.compile(r" [\p{Ll}\d]")
 
 _LONGEST_STEMMED = 40
+_LONGEST_RESENT = 4000  # characters; the lines of a longer text would only crowd the cache
 _local = threading.local()
 
 
@@ -109,7 +111,7 @@ def stems(plain_words: list[str]) -> list[str]:
     return [_stem(word) if len(word) <= _LONGEST_STEMMED else word for word in plain_words]
 
 
-@lru_cache(maxsize=20_000)
+@remembered(20_000)
 def _stem(word: str) -> str:
     if not hasattr(_local, "stemmer"):  # A stemmer is not safe to share between threads.
         _local.stemmer = Stemmer.Stemmer("english")
@@ -126,6 +128,13 @@ def ideographs(text: str) -> list[str]:
 
 def sentences(text: str) -> list[str]:
     """Each sentence as it was written. The end of a line also ends one."""
+    if len(text) > _LONGEST_RESENT:
+        return list(_sentences(text))
+    return [sentence for line in text.split("\n") for sentence in _sentences(line)]
+
+
+@remembered(2048, SENTENCE)
+def _sentences(text: str) -> tuple[str, ...]:
     found, start = [], 0
     for end in _SENTENCE_END.finditer(text):
         if end[0] == "." and _is_abbreviation(text, end.end()):
@@ -133,7 +142,7 @@ def sentences(text: str) -> list[str]:
         found.append(text[start : end.end()].strip())
         start = end.end()
     found.append(text[start:].strip())
-    return [sentence for sentence in found if sentence]
+    return tuple(filter(None, found))
 
 
 def is_question(sentence: str) -> bool:

@@ -4,11 +4,11 @@
 """
 
 import re
-from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from ctxviz.text import cues
+from ctxviz.text.caching import remembered
 from ctxviz.text.constraints import RULE, binding
 from ctxviz.text.replacing import sign_of_change
 from ctxviz.text.sections import split
@@ -62,7 +62,7 @@ class Worth(NamedTuple):
     lasting: float  # extra for a constraint, a preference or a decision
 
 
-@lru_cache(maxsize=4096)  # Each roll weighs again the lines that it carries forward. Lines are short.
+@remembered(4096)  # Each roll weighs again the lines that it carries forward. Lines are short.
 def weigh(text: str) -> Worth:
     said = terms(text)
     names = set(terms(" ".join(_names(text, alone=len(said) == 1))))

@@ -52,7 +52,7 @@ def listen() -> None:
 
 
 def _click() -> object:
-    return (state.reported(_KEY) or {}).get("click")
+    return state.triggered(_KEY, "click")
 
 
 def _act() -> None:

@@ -12,7 +12,7 @@ from ctxviz.ui.state import Slot
 
 REQUEST = "request"  # the parameter that names one, counted from 1 as on the desk
 
-_OPEN_LINK = Slot("link", "")
+_OPEN_LINK = Slot("link", factory=str)
 _FOLLOWED: Slot[str | None] = Slot("link_followed")  # the link last seen in the address
 _HAS_FOLLOWED = Slot("has_followed_link", False)
 _ASKED_REQUEST: Slot[int | None] = Slot("link_request")

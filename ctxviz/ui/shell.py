@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from contextvars import ContextVar
+from copy import copy
 
 import streamlit as st
 
 from ctxviz.scenario import examples
+from ctxviz.text import caching
 from ctxviz.ui import (
     buttons,
     linked,
@@ -23,23 +25,37 @@ from ctxviz.ui import (
 _inside_main: ContextVar[bool] = ContextVar("inside_main", default=False)
 
 
+def _menu() -> dict[str, list[st.Page]]:
+    return {
+        "": [
+            st.Page("pages/desk.py", title="Desk", default=True),
+            st.Page("pages/compare.py", title="Compare"),
+            st.Page("pages/cost.py", title="Cost"),
+            st.Page("pages/cache.py", title="Cache"),
+            st.Page("pages/lessons.py", title="Lessons"),
+        ],
+        "More": [
+            st.Page("pages/tokens.py", title="Tokens"),
+            st.Page("pages/position.py", title="Position"),
+        ],
+    }
+
+
+_MENU = state.Slot("menu", factory=_menu)  # making a page looks for its file
+
+
 def main() -> None:
-    current = st.navigation(
-        {
-            "": [
-                st.Page("pages/desk.py", title="Desk", default=True),
-                st.Page("pages/compare.py", title="Compare"),
-                st.Page("pages/cost.py", title="Cost"),
-                st.Page("pages/cache.py", title="Cache"),
-                st.Page("pages/lessons.py", title="Lessons"),
-            ],
-            "More": [
-                st.Page("pages/tokens.py", title="Tokens"),
-                st.Page("pages/position.py", title="Position"),
-            ],
-        },
-        position="top",
-    )
+    try:
+        with state.one_run():
+            _run()
+    finally:
+        caching.forget_soon()
+
+
+def _run() -> None:
+    # A page can be run only once, and the last run may still hold its own.
+    menu = {section: list(map(copy, pages)) for section, pages in _MENU.get().items()}
+    current = st.navigation(menu, position="top")
     st.set_page_config(f"{current.title} · ctxviz", "🗂️", "wide", initial_sidebar_state=250)
     st.html(styles.html(desk_only=not current.url_path))
     state.HAS_DIALOG.set(False)

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Literal, ParamSpec, TypeVar, cast
 
@@ -30,13 +31,36 @@ CLICKER = "presenter_keys"  # and of the one that reports a presenter's keys
 UNDO_STEPS = 30
 
 _outlive_erasing: set[str] = set()
+_already_read: ContextVar[dict[str, Any] | None] = ContextVar("already_read", default=None)
+
+
+@contextmanager
+def one_run() -> Iterator[None]:
+    """Inside, what no widget can change is read only once, since each read from Streamlit is slow."""
+    entered = _already_read.set({})
+    try:
+        yield
+    finally:
+        _already_read.reset(entered)
+
+
+def _once(key: str, read: Callable[[], T]) -> T:
+    if (known := _already_read.get()) is None:
+        return read()
+    if key not in known:
+        known[key] = read()
+    return cast(T, known[key])
+
+
+def _read_again(key: str) -> None:
+    (_already_read.get() or {}).pop(key, None)
 
 
 class Slot(Generic[T]):
     """A value that each visitor has their own of, until they reload. Declare it at the top of a module.
 
     Give a `default` that never changes, or a `factory` that makes a visitor's first value. With a
-    widget's key, it reads that widget, and sets it if the widget is yet to be drawn in this run.
+    widget's key and no factory, it reads that widget, and sets it if it is yet to be drawn in this run.
     """
 
     def __init__(
@@ -52,6 +76,9 @@ class Slot(Generic[T]):
             _outlive_erasing.add(key)
 
     def get(self) -> T:
+        return _once(self.key, self._read) if self._factory else self._read()
+
+    def _read(self) -> T:
         try:
             return cast(T, st.session_state[self.key])
         except KeyError:
@@ -62,6 +89,7 @@ class Slot(Generic[T]):
 
     def set(self, value: T) -> None:
         st.session_state[self.key] = value
+        _read_again(self.key)
 
     def start_at(self, value: T) -> None:
         """Set it, unless it has been set."""
@@ -75,6 +103,7 @@ class Slot(Generic[T]):
 
     def clear(self) -> None:
         st.session_state.pop(self.key, None)
+        _read_again(self.key)
 
 
 def reported(key: str) -> Any:
@@ -82,10 +111,16 @@ def reported(key: str) -> Any:
     return st.session_state.get(key)
 
 
+def triggered(component: str, event: str) -> Any:
+    """What a component's script sent with this event, if that started the run."""
+    return (_once(component, lambda: reported(component)) or {}).get(event)
+
+
 def erase() -> None:
     """Forget all about this visitor, but for the slots that outlive erasing."""
     for key in set(st.session_state) - _outlive_erasing:
         del st.session_state[key]
+        _read_again(str(key))
 
 
 @dataclass
@@ -103,7 +138,7 @@ class Workspace:
 
 
 _WORKSPACES = Slot("workspaces", factory=lambda: {OWN: Workspace(examples.example(examples.DEFAULT))})
-_IN_USE = Slot("workspace", OWN)
+_IN_USE = Slot("workspace", factory=lambda: OWN)
 _MESSAGES: Slot[list[tuple[str, Tone]]] = Slot("messages", factory=list)
 _MESSAGES_SHOWN: Slot[list[tuple[str, Tone]]] = Slot("messages_shown", factory=list)
 _MEMOS: Slot[dict[str, tuple[object, object]]] = Slot("memos", factory=dict)
@@ -138,7 +173,7 @@ def is_provisional() -> bool:
 
 def storage_reply() -> dict[str, Any]:
     """What the storage script said, in a run that it started. Empty in a run that the visitor started."""
-    reply = (reported(STORAGE) or {}).get("reply")
+    reply = triggered(STORAGE, "reply")
     return reply if isinstance(reply, dict) else {}
 
 
@@ -177,6 +212,7 @@ def open_desk(new: Scenario) -> None:
 
 
 def _step(new: Scenario, its_replay: Replay | None) -> None:
+    _read_again(_WORKSPACES.key)  # a real read ends a run that a newer one has replaced
     space = workspace()
     if new == space.scenario:
         return

@@ -16,6 +16,7 @@ from ctxviz.chat import Json, excerpt
 from ctxviz.errors import InputError
 from ctxviz.scenario import journal
 from ctxviz.scenario.journal import Journal
+from ctxviz.text import caching
 from ctxviz.ui import buttons, earlier, linked, live, presenter, saving, state, styles, text
 from ctxviz.ui.desk import talk
 from ctxviz.ui.state import Slot
@@ -199,6 +200,7 @@ def _drop_aside() -> None:
 def _erase() -> None:
     live.stop()
     state.erase()
+    caching.forget()
     _KEEPER.set(Keeper(erase=True))
     talk.UNSENT.set("")
     state.tell("Everything that ctxviz kept in this browser is erased.", "good")
