@@ -146,6 +146,7 @@ class Fitter:
                 and not planner.renames(group)
             ):
                 given = messages[at]
+                given = objects.as_openai(given) if isinstance(given, Message) else given
                 sent.append(_copy(given) if isinstance(given, dict) else given)
             elif len(group) == 1 and at is not None and group[0].message.role == "tool":
                 sent.append(objects.with_content(messages[at], group[0].message.text))
@@ -212,6 +213,8 @@ def _check_own(policy: Policy, **functions: object) -> None:
 
 def _snapshot(fields: Any) -> Any:
     """Only what is sent is copied in depth: the rest may be anything, such as a tool's artifact."""
+    if isinstance(fields, Message):
+        return fields
     if not isinstance(fields, Mapping):
         return object()  # equal to nothing, so it is read again
     return {key: deepcopy(value) if key in _NESTED else value for key, value in fields.items()}
@@ -223,6 +226,8 @@ def _copy(message: Any) -> Any:
 
 
 def _read(message: Any, position: int) -> Message:
+    if isinstance(message, Message):
+        return message
     try:
         return from_openai(objects.as_openai(message))
     except InputError as error:

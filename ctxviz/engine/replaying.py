@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ctxviz.chat import Chat, Message, RecordEntry, StoredText, Usage
-from ctxviz.engine import budget, layout
+from ctxviz.engine import budget, layout, progress
 from ctxviz.engine.layout import Part, Shared
 from ctxviz.engine.planner import Planner
 from ctxviz.engine.recorded import RecordedPlanner, recorded_setup
@@ -185,13 +185,22 @@ class Replay:
         return summaries.prompt(earlier, self._planner.crossed(call.start, request.cut), call.budget)
 
 
-def _planned(chat: Chat, setup: Setup, planner: Planner, answered: Sequence[Request]) -> Replay:
+def last_only(chat: Chat, setup: Setup) -> Replay:
+    """A quicker replay, of which only the last request is whole: the others are planned with no search."""
+    return _planned(chat, setup, Planner(chat, setup), (), searches_from=len(chat.messages) - 1)
+
+
+def _planned(
+    chat: Chat, setup: Setup, planner: Planner, answered: Sequence[Request], searches_from: int = 0
+) -> Replay:
     budget.check(planner.ledger, setup)
-    requests = list(answered)
+    requests, tell = list(answered), progress.listener.get()
     last = requests[-1] if requests else None
     for position in range(last.end + 1 if last else 0, len(chat.messages)):
         if chat.messages[position].role == "assistant":
-            last = planner.plan(last, position, answered=True)
+            if tell:
+                tell(position, len(chat.messages))
+            last = planner.plan(last, position, answered=True, search=position >= searches_from)
             requests.append(last)
     if len(chat.messages) > planner.ledger.prompt_end and chat.messages[-1].role != "assistant":
         requests.append(planner.plan(last, len(chat.messages), answered=False))

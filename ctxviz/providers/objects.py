@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from copy import copy
 from typing import Any
 
-from ctxviz.chat import Json
+from ctxviz.chat import Json, Message
+from ctxviz.providers.openai.wire import to_openai
 
 _LANGCHAIN_ROLES = {
     "human": "user",
@@ -23,14 +24,16 @@ def as_openai(message: Any) -> Any:
         if isinstance(calls, list) and not all(isinstance(call, dict) for call in calls):
             return message | {"tool_calls": list(map(_dumped, calls))}
         return message
+    if isinstance(message, Message):
+        return to_openai(message)
     if isinstance(message, Mapping):
         return dict(message)
     return _from_langchain(message) if _is_langchain(message) else _dumped(message)
 
 
 def with_content(message: Any, content: str) -> Any:
-    if isinstance(message, Mapping):
-        return {**message, "content": content}
+    if isinstance(message, Mapping | Message):
+        return {**as_openai(message), "content": content}
     changed = copy(message)
     changed.content = content
     return changed
