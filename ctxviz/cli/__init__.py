@@ -15,6 +15,7 @@ _COMMANDS = {
     "replay": "show what each request of a chat file sends, and what becomes of each message",
     "compare": "try every policy on a chat file, and recommend one",
     "bill": "add up what logs recorded that their calls cost",
+    "capture": "pass an app's model calls on through a local proxy, and write them to a log",
     "audit": "show where the prefix cache broke in a log of requests, why, and what that cost",
     "needle": "test whether a real model uses a detail at each depth of its prompt",
 }

@@ -69,6 +69,7 @@ def read_bodies(records: list[Json], reading: Reading) -> None:
             exchange = replace(exchange_of(record, chat, reading), follows=follows)
             entries.append(_Entry(number, record, name, found, exchange))
     entries = _without_prefill(_without_refused(entries, reading), reading)
+    _note_missing_usage(entries, reading)
     if log := _as_log(entries, reading):
         name = next((entry.name for entry in log if entry.name != message_lists.OPENAI), message_lists.OPENAI)
         exchanges = list(map(_with_body, log))
@@ -85,6 +86,18 @@ def read_bodies(records: list[Json], reading: Reading) -> None:
         exchange = _with_body(entry) if entry.exchange.usage and not _reply_at_end(entry) else entry.exchange
         chat = join_runs([exchange])[0] if exchange.reply or exchange.logged else exchange.sent
         reading.add(chat, f"{entry.name} messages")
+
+
+def _note_missing_usage(entries: list[_Entry], reading: Reading) -> None:
+    missing = [entry for entry in entries if not entry.exchange.usage]
+    if 0 < len(missing) < len(entries):
+        is_unasked = any(e.found.body.get("stream") and e.name == message_lists.OPENAI for e in missing)
+        reading.note(
+            f"No usage is recorded for {len(missing):,} of the {len(entries):,} requests, so the bill leaves "
+            f"{'it' if len(missing) == 1 else 'them'} out."
+            + " A streamed OpenAI chat has usage only if it sets stream_options.include_usage."
+            * is_unasked
+        )
 
 
 def _as_log(entries: list[_Entry], reading: Reading) -> list[_Entry]:
