@@ -19,7 +19,6 @@ from ctxviz.errors import InputError
 from ctxviz.files import Loaded
 from ctxviz.policy import PRESETS, Policy
 from ctxviz.providers.counter import Counter as TokenCounter
-from ctxviz.providers.teaching import EstimateCounter
 from ctxviz.text.tables import printable, to_text
 from ctxviz.text.words import UNSPACED
 
@@ -69,9 +68,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _warn_of_dense_text(counter: TokenCounter, text: str) -> None:
-    if not isinstance(counter, EstimateCounter) or text.isascii():
-        return
-    if len(_DENSE.findall(text)) > _DENSE_SHARE * len(text):
+    dense = "" if text.isascii() else "".join(_DENSE.findall(text))
+    sample = (dense[:100] * 100)[:100]
+    is_counted_like_english = 3 * counter.text(sample) < len(sample)
+    if is_counted_like_english and len(dense) > _DENSE_SHARE * len(text):
         options.warn(
             "The estimate of four characters a token is far too low for Chinese, Japanese, Korean and "
             "similar scripts. Name the model with --model, or use --model o200k_base."

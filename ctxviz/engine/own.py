@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from numbers import Integral
 
 from ctxviz.chat import Json, Message, StoredText, clean
 from ctxviz.errors import InputError
@@ -20,12 +21,12 @@ class TextCounter(Counter):
         self._count = count
 
     def text(self, text: str) -> int:
-        tokens = self._count(text)
-        if isinstance(tokens, bool) or not isinstance(tokens, int) or tokens < 0:
+        tokens: object = self._count(text)
+        if isinstance(tokens, bool) or not isinstance(tokens, Integral) or int(tokens) < 0:
             raise InputError(
                 f"`counter` gave a {type(tokens).__name__}. It must give a text's number of tokens."
             )
-        return tokens
+        return int(tokens)
 
     def message(self, message: Message) -> int:
         calls: Sequence[str] = [text for call in message.calls for text in (call.name, call.arguments)]
@@ -44,7 +45,12 @@ class Own:
         """Written once for each prompt. A failure is raised, and so is never kept as a summary."""
         if self.summarizer and key not in self._written:
             text = self.summarizer(list(map(to_openai, prompt)), budget)
-            if not isinstance(text, str) or not text.strip():
+            if not isinstance(text, str | None):
+                raise InputError(
+                    f"`summarizer` gave a value of type {type(text).__name__}. "
+                    "It must return the summary's text, and cannot be async."
+                )
+            if not text or not text.strip():
                 raise InputError("`summarizer` gave no text, so nothing was summarized. Call again to retry.")
             self._written[key] = StoredText(clean(text), "the app's summarizer")
         return self._written.get(key)

@@ -29,6 +29,14 @@ def find_mark(value: object) -> Mark | None:
     return None
 
 
+def text_with_mark(old: object, text: str, text_type: str = "text") -> str | list[Json]:
+    """Content that is only `text`, and has the last mark that the old content's blocks had."""
+    marked = [block for block in old if own_mark(block)] if isinstance(old, list) else []
+    if not marked:
+        return text
+    return [{"type": text_type, "text": text} | {key: marked[-1][key] for key in KEYS if key in marked[-1]}]
+
+
 def without_marks(value: Json) -> Json:
     """A copy with no marks. A tool's schema or a call's input may use the same keys, and keeps them."""
     bare = {key: inner for key, inner in value.items() if key not in KEYS}

@@ -6,6 +6,7 @@ from copy import copy
 from typing import Any
 
 from ctxviz.chat import Json, Message
+from ctxviz.providers.marks import text_with_mark
 from ctxviz.providers.openai.wire import to_openai
 
 _LANGCHAIN_ROLES = {
@@ -20,22 +21,35 @@ _LANGCHAIN_ROLES = {
 def as_openai(message: Any) -> Any:
     """The message as a dict of OpenAI's chat API. What is not known here comes back as it is."""
     if isinstance(message, dict):
-        calls = message.get("tool_calls")
-        if isinstance(calls, list) and not all(isinstance(call, dict) for call in calls):
-            return message | {"tool_calls": list(map(_dumped, calls))}
+        for key in ("tool_calls", "content"):
+            inner = message.get(key)
+            if isinstance(inner, list | tuple) and any(hasattr(each, "model_dump") for each in inner):
+                message = message | {key: list(map(_dumped, inner))}
         return message
     if isinstance(message, Message):
         return to_openai(message)
     if isinstance(message, Mapping):
-        return dict(message)
+        return as_openai(dict(message))
     return _from_langchain(message) if _is_langchain(message) else _dumped(message)
+
+
+def as_json_body(body: Any) -> Any:
+    """A request body with an SDK's replies, output items and content blocks as the JSON that it sends."""
+    if not isinstance(body, dict):
+        return body
+    return body | {
+        key: [item if _is_langchain(item) else as_openai(item) for item in body[key]]
+        for key in ("messages", "input")
+        if isinstance(body.get(key), list | tuple)
+    }
 
 
 def with_content(message: Any, content: str) -> Any:
     if isinstance(message, Mapping | Message):
-        return {**as_openai(message), "content": content}
+        given = as_openai(message)
+        return given | {"content": text_with_mark(given.get("content"), content)}
     changed = copy(message)
-    changed.content = content
+    changed.content = text_with_mark(message.content, content)
     return changed
 
 
@@ -47,7 +61,13 @@ def alike(new: Json, others: Sequence[Any]) -> Any:
 
 
 def _dumped(value: Any) -> Any:
-    return value.model_dump(exclude_none=True) if hasattr(value, "model_dump") else value
+    if not hasattr(value, "model_dump"):
+        return value
+    if not hasattr(value, "model_fields_set"):
+        return value.model_dump(exclude_none=True)
+    # The SDKs name there what their `parse` added, which the API refuses.
+    added = getattr(value, "__api_exclude__", None)
+    return value.model_dump(exclude_none=True, by_alias=True, exclude=added, warnings=False)
 
 
 def _is_langchain(message: Any) -> bool:
