@@ -142,7 +142,7 @@ def test_the_callers_own_objects_come_back():
     looked = AIMessage("", tool_calls=[{"name": "look", "args": {"at": 1}, "id": "a"}])
     chat = [*convert_to_messages(LONG[:-1]), HumanMessage("Look."), looked]
     chat += [
-        ToolMessage("x" * 900, tool_call_id="a", artifact=(n for n in ())),
+        ToolMessage("x" * 3000, tool_call_id="a", artifact=(n for n in ())),
         AIMessage("Seen."),
         HumanMessage("And?"),
     ]
@@ -152,7 +152,7 @@ def test_the_callers_own_objects_come_back():
     assert sent[-1] is chat[-1]
     assert isinstance(sent[1], SystemMessage)
     assert "figs" in sent[1].content
-    assert (type(sent[-3]), sent[-3].tool_call_id, len(chat[-3].content)) == (ToolMessage, "a", 900)
+    assert (type(sent[-3]), sent[-3].tool_call_id, len(chat[-3].content)) == (ToolMessage, "a", 3000)
     assert "cleared" in sent[-3].content
 
 
