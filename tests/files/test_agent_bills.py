@@ -3,8 +3,6 @@
 import gzip
 import io
 import json
-import subprocess
-import sys
 from dataclasses import replace
 
 import pytest
@@ -18,6 +16,7 @@ from ctxviz.files.agent_scan import scan
 from ctxviz.providers.usage import usage_of
 from ctxviz.scenario import codec
 from ctxviz.scenario.saved import scenario_for
+from tests.checks import holds
 from tests.files.common import SAID_HELLO, lines, said
 from tests.files.test_agent_logs import ITEMS, bill, call, item, line, result, sent
 
@@ -283,8 +282,7 @@ def test_reader_and_scan_agree_on_real_logs(shared):
 
 @pytest.mark.parametrize("check", ["bills", "rebuilt"])
 def test_real_logs_add_up_and_are_rebuilt(shared, check):
-    run = subprocess.run([sys.executable, shared / "check_logs.py", check], capture_output=True, text=True)
-    assert run.returncode == 0, run.stdout + run.stderr
+    assert holds(shared / "check_logs.py", check)
 
 
 def test_codex_forks_that_reach_the_same_total_keep_their_own_calls():
