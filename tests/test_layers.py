@@ -11,7 +11,7 @@ PACKAGE = ROOT / "ctxviz"
 # A part imports only from itself and from those before it.
 ORDER = [
     *("errors", "chat", "policy", "text", "providers", "memory", "engine", "files"),
-    *("cache", "cost", "watch", "compare", "scenario", "standin", "live", "capture"),
+    *("cache", "cost", "watch", "compare", "scenario", "standin", "live", "capture", "follow"),
     *("tokens", "desk", "position", "lessons", "ui", "cli", "__init__", "__main__"),
 ]
 MODULES = {
