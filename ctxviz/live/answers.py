@@ -8,7 +8,7 @@ from ctxviz.engine import Replay, Request, digest
 from ctxviz.engine.reasons import overflow_advice
 from ctxviz.live import faults
 from ctxviz.live.calls import Caller, Show, unseen
-from ctxviz.scenario import Scenario, edits
+from ctxviz.scenario import Scenario, edits, written
 
 MOST_REWRITES = 5  # calls for one press of a button
 
@@ -50,21 +50,29 @@ def up_to(scenario: Scenario, position: int) -> Scenario:
 
 def carried_over(before: Scenario, after: Scenario, now: Scenario) -> Scenario:
     """What a call added to a scenario, put on the one that the visitor has made of it meanwhile."""
+    asked, said = edits.after_prompt(before), edits.after_prompt(now)
+    start = prompt_end(before.chat.messages)
+    shift = prompt_end(now.chat.messages) - start
+
+    def added(old: dict[str, StoredText], new: dict[str, StoredText]) -> dict[str, StoredText]:
+        # A text may repeat any message before its place, so it is not brought to a chat that has lost one.
+        read = {key: after.places.get(key, len(before.chat.messages)) - start for key in new}
+        changed = {key: text for key, text in new.items() if old.get(key) != text}
+        return {key: text for key, text in changed.items() if said[: read[key]] == asked[: read[key]]}
+
     now = replace(
         now,
-        answers=now.answers | _added(before.answers, after.answers),
-        summaries=now.summaries | _added(before.summaries, after.summaries),
-        records=now.records | _added(before.records, after.records),
+        answers=now.answers | added(before.answers, after.answers),
+        summaries=now.summaries | added(before.summaries, after.summaries),
+        records=now.records | added(before.records, after.records),
     )
-    reply, asked = after.chat.messages[len(before.chat.messages) :], edits.after_prompt(before)
-    said = edits.after_prompt(now)
-    later = said[len(asked) :]
+    places = {key: max(0, at + shift) for key, at in after.places.items() if key not in before.places}
+    now = written.tidied(replace(now, places=now.places | places))
     if said[: len(asked)] != asked:
         return now
-    shift = prompt_end(now.chat.messages) - prompt_end(before.chat.messages)
-    places = {key: max(0, at + shift) for key, at in after.places.items() if key not in before.places}
+    reply, later = after.chat.messages[len(before.chat.messages) :], said[len(asked) :]
     entries = (replace(each, source=each.source + shift) for each in after.record[len(before.record) :])
-    now = replace(now, places=now.places | places, record=(*now.record, *entries))
+    now = replace(now, record=(*now.record, *entries))
     if not reply or (later and later[0].role != "user"):
         return now
     at = len(now.chat.messages) - len(later)
@@ -96,10 +104,6 @@ def write_summaries(
             places = scenario.places | {call.key: replay.requests[number].end}
             scenario = replace(scenario, summaries=scenario.summaries | {call.key: summary}, places=places)
             yield scenario
-
-
-def _added(old: dict[str, StoredText], new: dict[str, StoredText]) -> dict[str, StoredText]:
-    return {key: text for key, text in new.items() if old.get(key) != text}
 
 
 def _with_text(reply: StoredText) -> StoredText:

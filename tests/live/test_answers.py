@@ -149,7 +149,17 @@ def test_a_reply_finds_its_turn_whatever_was_done_while_it_streamed(caller):
         landed = answers.carried_over(before, after, change(before))
         assert landed == change(after) == answers.carried_over(before, after, landed)
     undone = examples.example("name")
-    assert answers.carried_over(before, after, undone) == replace(undone, answers=after.answers)
+    assert answers.carried_over(before, after, undone) == undone
+
+
+def test_a_late_text_is_not_stored_once_a_message_that_it_read_is_gone(caller):
+    before, replay, request = summarizing()
+    *_, summarized = answers.write_summaries(caller, before, replay, request)
+    for after in (summarized, answers.answer(caller, before, replay, replay.requests[1])):
+        for now in (edits.delete(before, 1), edits.edit(before, 1, "Hello."), examples.example("empty")):
+            assert answers.carried_over(before, after, now) == now
+        last = len(before.chat.messages) - 1
+        assert answers.carried_over(before, after, edits.delete(before, last)) == edits.delete(after, last)
 
 
 def test_odd_replies_become_plain_text(server, caller):
