@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from ctxviz.chat import plural
+from ctxviz.chat import excerpt, plural
 from ctxviz.scenario import written
 from ctxviz.scenario.examples import base_of
 from ctxviz.scenario.value import Scenario
@@ -42,7 +42,11 @@ def removed(scenario: Scenario, deleted: list[str]) -> Scenario:
 
 
 def notice(old: Scenario, new: Scenario) -> str:
-    """What went with a change to the messages, if anything did."""
+    """What went with a change to the messages, and what of a deleted one is left."""
+    return f"{_went(old, new)} {_left(old, new)}".strip()
+
+
+def _went(old: Scenario, new: Scenario) -> str:
     lost = [
         (len(old.record) - len(new.record), "line", " of the record"),
         (len(old.watched) - len(new.watched), "watched detail", ""),
@@ -52,6 +56,27 @@ def notice(old: Scenario, new: Scenario) -> str:
     if not named or old.chat.messages == new.chat.messages:
         return ""
     return f"What came from that text went with it: {', '.join(named)}. Undo brings it all back."
+
+
+def _left(old: Scenario, new: Scenario) -> str:
+    """A reply often repeats a name or value of the visitor's own, and is not deleted with it."""
+    before, now = old.chat.messages, new.chat.messages
+    if len(before) - len(now) not in (0, 1) or before is now:
+        return ""
+    at = next((at for at, each in enumerate(now) if each != before[at]), len(now))
+    is_edit = len(before) == len(now)
+    if at == len(before) or before[at].role != "user" or before[at + 1 :] != now[at + is_edit :]:
+        return ""
+    if before[at] in base_of(new.example).chat.messages:
+        return ""
+    rest = _plain(now[at].text) if is_edit else ""
+    signs = {_plain(each): each for each in _TELLING.findall(before[at].text) if _plain(each) not in rest}
+    texts = [_plain(message.text) for message in now] if signs else []
+    for plain, sign in signs.items():
+        if count := sum(plain in text for text in texts):
+            others = plural(count, "other message")
+            return f"“{excerpt(sign)}” is still in {others}, so it may still be sent, saved or shared."
+    return ""
 
 
 def _plain(text: str) -> str:

@@ -169,3 +169,18 @@ def test_a_reply_that_is_cut_short_is_stored_as_it_was_cut():
     whole, cut = roomy.chat.messages[-1].text, tight.chat.messages[-1].text
     assert whole.startswith(cut) and cut != whole
     assert tight.replay().requests[-1].reply_tokens <= 7
+
+
+def test_a_value_that_outlives_its_message_in_a_reply_is_told_of():
+    desk = after(example("empty"), "My locker code is 4471.", "What is my locker code?")
+    for changed in (edits.delete(desk, 1), edits.edit(desk, 1, "I have a locker.")):
+        assert traces.notice(desk, changed).startswith("“4471” is still in 1 other message")
+    bakery = example("bakery")
+    for old, new in (
+        (desk, edits.edit(desk, 1, "The code is 4471.")),
+        (desk, edits.delete(desk, 4)),
+        (edits.delete(desk, 4), edits.delete(edits.delete(desk, 4), 1)),
+        (desk, after(desk, "Thanks.")),
+        (bakery, edits.delete(bakery, 1)),
+    ):
+        assert traces.notice(old, new) == ""
