@@ -4,12 +4,13 @@ import time
 from dataclasses import dataclass, field
 
 from ctxviz.chat import Json, clean, excerpt, plural
-from ctxviz.scenario import Scenario, codec
+from ctxviz.scenario import Scenario, codec, examples, written
 from ctxviz.ui import state
 from ctxviz.ui.state import Slot
 
 MOST = 5
 MOST_CHARACTERS = 2_000_000  # of them all, which leaves the browser room for the desk in use
+_TUNED = "settings_only"  # marks an example that holds no text of the visitor's
 
 
 @dataclass
@@ -83,11 +84,23 @@ def _put_away(desks: _Desks, replaced: Scenario) -> None:
         return
     name = excerpt(replaced.chat.title.partition(":")[0], 24) or "Your chat"
     newest = f"{time.time_ns():020}"
-    desks.held[newest] = {"label": f"{name}, {plural(len(messages), 'message')}", "text": text}
+    label = f"{name}, {plural(len(messages), 'message')}"
+    desks.held[newest] = {"label": label, "text": text} | ({_TUNED: "yes"} if _is_tuned(replaced) else {})
     desks.scenarios[newest], desks.is_changed = replaced, True
     room, kept = MOST_CHARACTERS, 0
-    for key, desk in _listed().items():
-        if kept == MOST or len(desk["text"]) > room or (key != newest and desk["text"] == text):
+    # Trying settings on the examples must not push out what the visitor wrote.
+    for key, desk in sorted(_listed().items(), key=lambda each: each[0] != newest and _TUNED in each[1]):
+        if key != newest and desk["text"] == text:
             _remove(key)
-        else:
+        elif kept < MOST and len(desk["text"]) <= room:
             room, kept = room - len(desk["text"]), kept + 1
+        else:
+            _remove(key)
+            if _TUNED not in desk:
+                said = f"To make room, the earlier desk “{clean(desk['label'])}” is no longer kept."
+                state.tell(f"{said} Save keeps a desk for good.", "warning")
+
+
+def _is_tuned(desk: Scenario) -> bool:
+    base = examples.base_of(desk.example)
+    return (desk.chat, desk.record, written.texts(desk)) == (base.chat, base.record, written.texts(base))

@@ -1,15 +1,19 @@
 """Save the scenario as a file, and erase what the browser holds."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 
 import streamlit as st
 
+from ctxviz.chat import plural
 from ctxviz.errors import InputError
-from ctxviz.scenario import Scenario, codec, saved
-from ctxviz.ui import earlier, state, text
+from ctxviz.scenario import Scenario, codec, journal, saved
+from ctxviz.ui import earlier, state, styles, text
 from ctxviz.ui.state import Slot
 
 WANTS_ERASING = Slot("erase_storage", False)  # for `storage` to act on
+_SCRIPT = styles.script("saving.js")
+_OTHERS = "other_desks"
 
 
 def file_button(scenario: Scenario, label: str = "Save as a file", *, key: str) -> None:
@@ -57,9 +61,22 @@ def _other_desks(home: str) -> None:
     for key, label in earlier.labels().items():
         with suppress(InputError):
             others.append((f"Earlier: {label}", earlier.scenario(key)))
+    others += _only_in_browser()
     if others:
         text.caption("Erasing also removes these, which that file does not hold:")
     for number, (name, scenario) in enumerate(others):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             text.say(name)
             file_button(scenario, "Save it", key=f"save_other_{number}")
+
+
+def _only_in_browser() -> Iterator[tuple[str, Scenario]]:
+    desks = (state.reported(_OTHERS) or {}).get("desks") or ()
+    data = {"held": list(state.workspaces()), "is_answered": bool(desks)}
+    st.components.v2.component(_OTHERS, js=_SCRIPT)(key=_OTHERS, data=data, on_desks_change=lambda: None)
+    for desk in desks:
+        with suppress(InputError):
+            scenario = journal.read(desk["text"])
+            size = plural(len(scenario.chat.messages), "message")
+            name = "Another tab's desk" if desk["kind"] == "aside" else "A desk from a link"
+            yield f"{name}, {size}", scenario

@@ -68,6 +68,17 @@ function write(name, known, text) {
   return name === "earlier" ? inTab : lasting; // its one store is the lasting one
 }
 
+// Those of links that were changed on an earlier visit, and those that were set aside.
+function otherDesks(held) {
+  const keys = attempt("localStorage", Object.keys).value ?? [];
+  const links = keys.filter((key) => key.startsWith(`${PREFIX}link:`)).map((key) => key.slice(PREFIX.length));
+  const unheld = links.filter((name) => !held.includes(name));
+  return [
+    ...unheld.map((name) => ({ kind: "link", text: localStorage.getItem(PREFIX + name) })),
+    ...readAside().map(({ text }) => ({ kind: "aside", text })),
+  ];
+}
+
 function erase() {
   for (const store of storesOf()) {
     attempt(store, (held) => Object.keys(held).forEach((key) => key.startsWith(PREFIX) && held.removeItem(key)));
@@ -76,7 +87,7 @@ function erase() {
 
 export default function ({ data, setTriggerValue }) {
   // The texts stay in the page too, so a server's restart loses nothing even where storage is blocked.
-  const page = (window.ctxvizStorage ??= { texts: {}, faults: {} });
+  const page = (window.ctxvizStorage ??= { texts: {}, faults: {}, otherDesks });
   if (page.session !== data.session) {
     if (data.erase) {
       erase();

@@ -4,6 +4,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from ctxviz.lessons import every_lesson
 from ctxviz.scenario import codec, journal, saved
 from tests.browser.driver import ROOT, free_port, serve
 from tests.scenario.scenarios import VERSION_1, request_log
@@ -175,10 +176,18 @@ def test_what_version_1_left_in_a_browser_opens_whole(server, visit):
     for words in ("My dog is called Biscuit.", "I live in Lyon."):
         expect(chat(ana)).to_contain_text(words)
     expect(ana.page.get_by_label("Window, in tokens")).to_have_value("4321")
+    ana.click("Save")  # it offers the two desks that only the browser holds, since erasing removes them
+    offers = ana.page.get_by_role("button", name="Save it")
+    expect(offers).to_have_count(2)
+    for offer, words in zip(offers.all(), ("Said at the linked desk.", "Pickle"), strict=True):
+        with ana.page.expect_download() as download:
+            offer.click()
+        assert words in download.value.path().read_text("utf-8")
+    ana.page.get_by_role("dialog").get_by_role("button", name="Close").click()
     ana.click("Open it")
     expect(chat(ana)).to_contain_text("My cat is called Pickle.")
     ana.go("Lessons")
-    for words in ("1 of 7 solved", "Get the allergy into turn 14's request"):
+    for words in (f"1 of {len(every_lesson())} solved", "Get the allergy into turn 14's request"):
         expect(ana.page.locator(".st-key-lesson")).to_contain_text(words)
 
 
@@ -196,7 +205,7 @@ def test_ticks_and_a_mode_of_another_version_are_not_misread(server, visit):
     ana.go("Lessons")
     ana.page.wait_for_function("JSON.parse(localStorage['ctxviz:lessons']).version === 1")
     assert "solved 1" not in ana.page.evaluate("localStorage['ctxviz:lessons']")
-    expect(ana.page.locator(".st-key-lesson")).to_contain_text("0 of 7 solved")
+    expect(ana.page.locator(".st-key-lesson")).to_contain_text(f"0 of {len(every_lesson())} solved")
     expect(ana.page.locator(".st-key-presenter")).to_have_count(0)
 
 

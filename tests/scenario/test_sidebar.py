@@ -68,3 +68,24 @@ def test_a_summary_that_is_not_in_use_is_in_view_and_a_click_uses_it():
     assert app.text[0].value == "She likes *kites*."
     app.button(key="use_text_0").click().run()
     assert desk(app).replay().requests[-1].summary.text.endswith("She likes *kites*.")
+
+
+def test_trying_settings_on_the_examples_never_pushes_out_a_typed_desk():
+    def labels():
+        return [option for option in app.selectbox(key="example").options if "Earlier" in option]
+
+    app = opened(edits.set_facts(examples.example("lamp"), "Mine."))
+    choose(app, "example", "bakery")
+    (mine,) = labels()
+    for size, name in enumerate(["name", "bakery"] * 3):
+        app.number_input(key="window").set_value(5000 + size).run()
+        choose(app, "example", name)
+        assert app.text[-1].value == ""
+    assert (len(labels()), labels()[-1]) == (5, mine)
+
+    for number in range(5):
+        app.session_state["workspaces"]["own"].scenario = edits.set_facts(desk(app), f"Fact {number}.")
+        app.run()
+        choose(app, "example", "name")
+    assert mine not in labels()
+    assert f"“{mine.removeprefix('Earlier: ')}” is no longer kept" in app.text[-1].value
