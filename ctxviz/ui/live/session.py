@@ -52,11 +52,20 @@ def switch() -> None:
             "Real model",
             help="On, a real model is sent each request, with its history. "
             f"Off, the stand-in answers. {caps(line)}",
-            **state.bind("real_model_switch", IS_ON.get(), IS_ON.set),
+            **state.bind("real_model_switch", IS_ON.get(), _flip),
         )
         who = excerpt(line.host.model, 30) if chosen() else "the stand-in answers"
         st.html(
             f'<span class="cv-caption">{escape(who)} · {line.calls_left:,} calls left</span>', width="content"
+        )
+
+
+def _flip(is_on: bool) -> None:
+    IS_ON.set(is_on)
+    if is_on and state.scenario().typed:
+        state.tell(
+            "Your next turn sends the real model this chat's history, with anything typed while it was off.",
+            "warning",
         )
 
 
