@@ -5,9 +5,13 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
+from pathlib import Path
 
+from ctxviz import watch
 from ctxviz.cache.causes import CAUSES
-from ctxviz.chat import Json, Logged, excerpt, plural
+from ctxviz.chat import Chat, Json, Logged, excerpt, plural
+from ctxviz.cli import checks
+from ctxviz.cli.checks import Block, Check, Grid
 from ctxviz.cli.options import source, warn
 from ctxviz.cli.prices import add_price_arguments, pricing_of
 from ctxviz.cost import calls, findings
@@ -15,10 +19,14 @@ from ctxviz.cost.auditing import Audited
 from ctxviz.cost.bills import Bill, money
 from ctxviz.cost.folders import sources
 from ctxviz.cost.logged import Sent, as_billed, as_sent
+from ctxviz.engine import Replay
+from ctxviz.engine.recorded import recorded_setup
+from ctxviz.engine.request import MAX_WINDOW
 from ctxviz.errors import InputError
 from ctxviz.files import Loaded, load
 from ctxviz.providers import catalog
-from ctxviz.text.tables import Cell, to_text
+from ctxviz.providers.models import ESTIMATE
+from ctxviz.text.tables import Cell
 
 _LISTED_MISSES = 10
 
@@ -30,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", metavar="M", help="treat every request as sent to this model")
     add_price_arguments(parser)
     parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
+    checks.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -61,13 +70,34 @@ def run(arguments: argparse.Namespace) -> int:
         near = f", such as {' or '.join(matches)}" * bool(matches)
         warn(f"No price is listed for {name!r}. For dollars, give --model a listed name{near}.")
     bill = sent.bill() if sent.models else None
-    if arguments.json:
-        print(json.dumps(_report(sent, bill) | {"recorded": asdict(table.totals) if table.rows else None}))
-        return 0
-    print(_tables(sent, bill) if bodies else _misses(sent, bill))
+    judged = _judged(arguments, sent, table, [chat for loaded in files for chat in loaded.chats])
+    blocks = _tables(sent, bill) if bodies else _misses(sent, bill)
     if table.rows:
-        print("\n" + " ".join([table.totals.sentence(), *table.totals.caveats()]))
-    return 0
+        blocks.append(" ".join([table.totals.sentence(), *table.totals.caveats()]))
+    blocks += checks.as_blocks(judged)
+    if arguments.json:
+        recorded = asdict(table.totals) if table.rows else None
+        print(json.dumps(_report(sent, bill) | {"recorded": recorded, "thresholds": checks.as_json(judged)}))
+    else:
+        print(checks.as_text(blocks))
+    return checks.finish(arguments, f"Where the cache broke in {Path(arguments.file).name}", blocks, judged)
+
+
+def _judged(arguments: argparse.Namespace, sent: Sent, table: calls.Table, chats: list[Chat]) -> list[Check]:
+    """By the log's own bill where it has one, and else by what its bodies predict."""
+    sizes = [each.input_tokens for each in sent.audited]
+    hit_rate = table.totals.hit_rate
+    if not table.rows and sum(sizes):
+        hit_rate = sum(each.cached_tokens for each in sent.audited) / sum(sizes)
+    details = checks.must_keep(arguments)
+    statuses = []
+    for chat in chats if details else ():
+        replay = Replay.of(chat, recorded_setup(MAX_WINDOW, ESTIMATE))
+        statuses += [watch.check(replay, last, each) for last in replay.requests[-1:] for each in details]
+    said = {status.detail for status in statuses if status.occurs}
+    lost = {detail: "It occurs nowhere in the log." for detail in details if detail not in said}
+    lost |= {status.detail: status.why for status in statuses if status.occurs and not status.kept}
+    return checks.judged(arguments, hit_rate, table.totals.peak_tokens or max(sizes, default=0), lost)
 
 
 def _load(path: str) -> list[Loaded]:
@@ -107,7 +137,7 @@ def _report(sent: Sent, bill: Bill | None) -> Json:
     }
 
 
-def _tables(sent: Sent, bill: Bill | None) -> str:
+def _tables(sent: Sent, bill: Bill | None) -> list[Block]:
     audited, usages = sent.audited, [each.usage for each in sent.log]
     numbers, records = list(range(1, len(audited) + 1)), [each.record for each in sent.log]
     columns: dict[str, Sequence[Cell]] = {"Request": numbers} | (
@@ -119,26 +149,26 @@ def _tables(sent: Sent, bill: Bill | None) -> str:
     if any(usages):
         columns["Billed input"] = [usage.input_tokens if usage else None for usage in usages]
         columns["Billed cached"] = [u.cached_tokens if u and u.cache_reported else None for u in usages]
-    rows = ([*cells, *_miss(each)] for each, *cells in zip(audited, *columns.values(), strict=True))
-    parts = [to_text([*columns, "Missed because", "Where", "Price"], rows)]
+    rows = [[*cells, *_miss(each)] for each, *cells in zip(audited, *columns.values(), strict=True)]
+    parts: list[Block] = [Grid([*columns, "Missed because", "Where", "Price"], rows)]
     if bill and bill.misses:
-        parts.append(to_text(findings.MISS_HEADER, findings.miss_rows(bill)))
+        parts.append(Grid(findings.MISS_HEADER, findings.miss_rows(bill)))
     tokens = plural(sum(each.input_tokens for each in audited), "input token")
     estimate = " (an estimate)" * any(each.estimated for each in audited)
     finding = f" {findings.cache_finding(bill)}" if bill else ""
     parts.append(f"{plural(len(audited), 'request')}, {tokens}{estimate}.{finding}")
     if bill and (recorded := sent.recorded()):
         parts.append(f"{findings.recorded_finding(recorded)} {findings.shortfall(bill, recorded)}".strip())
-    return "\n\n".join(parts)
+    return parts
 
 
-def _misses(sent: Sent, bill: Bill | None) -> str:
+def _misses(sent: Sent, bill: Bill | None) -> list[Block]:
     """An agent's log has hundreds of requests, so only the dearest misses are listed."""
     missed = [(n, each) for n, each in enumerate(sent.audited, 1) if each.cause not in (None, "rounded")]
     if not any(each.usage and each.usage.cache_reported for each in sent.log):
-        return "The log has no request with a cached figure, so its misses are not known."
+        return ["The log has no request with a cached figure, so its misses are not known."]
     if not missed:
-        return "No request broke the cache."
+        return ["No request broke the cache."]
     dearest = sorted(missed, key=lambda pair: (pair[1].lost_dollars or 0, pair[1].lost_tokens))[
         -_LISTED_MISSES:
     ]
@@ -146,14 +176,14 @@ def _misses(sent: Sent, bill: Bill | None) -> str:
         [number, each.input_tokens, each.cached_tokens, *_miss(each)[::2]]
         for number, each in sorted(dearest, key=lambda pair: pair[0])
     ]
-    parts = [to_text(["Request", "Input", "Cached", "Missed because", "Price"], rows)]
+    parts: list[Block] = [Grid(["Request", "Input", "Cached", "Missed because", "Price"], rows)]
     if len(missed) > len(rows):
-        parts[0] += (
-            f"\nThese are the dearest {len(rows)} of {len(missed):,} misses. --json lists every request."
+        parts.append(
+            f"These are the dearest {len(rows)} of {len(missed):,} misses. --json lists every request."
         )
     if bill:
-        parts.append(to_text(findings.MISS_HEADER, findings.miss_rows(bill)))
-    return "\n\n".join(parts)
+        parts.append(Grid(findings.MISS_HEADER, findings.miss_rows(bill)))
+    return parts
 
 
 def _miss(each: Audited) -> list[str | None]:

@@ -52,6 +52,26 @@ def open_scenario(arguments: argparse.Namespace) -> tuple[Scenario, Loaded]:
     return Scenario(chat=chat, window=window, reserve=arguments.reserve, model=model), loaded
 
 
+def scenarios_in(file: bytes | Path, arguments: argparse.Namespace) -> list[Scenario]:
+    """One for each of a file's chats that has any turns."""
+    from ctxviz.scenario import Scenario, saved
+
+    loaded = saved.read(file)
+    if isinstance(loaded, Scenario):
+        loaded = _chat_of(loaded)
+    for notice in loaded.notices:
+        warn(notice)
+    chats = [chat for chat in loaded.chats if any(m.role in ("user", "assistant") for m in chat.messages)]
+    names = dict.fromkeys(chat.model for chat in chats)
+    set_for = {name: _model_and_window(arguments.model, name, arguments.window) for name in names}
+    return [
+        Scenario(
+            chat=chat, model=set_for[chat.model][0], window=set_for[chat.model][1], reserve=arguments.reserve
+        )
+        for chat in chats
+    ]
+
+
 def source(name: str) -> bytes | Path:
     """What a FILE argument stands for: a path, or for - all of standard input."""
     return sys.stdin.buffer.read(MAX_BYTES + 1) if name == "-" else Path(name)

@@ -1,8 +1,9 @@
 """Every policy on the same chat and window, and which of them to choose."""
 
 from ctxviz.compare.advice import ASSUMPTION, Advice, advise
-from ctxviz.compare.outcomes import Comparison, Outcome, Progress, compare
+from ctxviz.compare.outcomes import Comparison, Outcome, Progress
 from ctxviz.compare.terms import OWN, Terms, terms_for
+from ctxviz.compare.trying import compare, shortlist
 
 __all__ = [
     "ASSUMPTION",
@@ -14,5 +15,6 @@ __all__ = [
     "Terms",
     "advise",
     "compare",
+    "shortlist",
     "terms_for",
 ]

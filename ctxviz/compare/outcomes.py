@@ -1,21 +1,27 @@
-"""Replay each policy, and take its figures."""
+"""The figures of one policy on a chat, and those that its log recorded."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from ctxviz.chat import Message
-from ctxviz.compare.terms import Terms
+from ctxviz.compare.savings import Saving
+from ctxviz.compare.terms import MEANING, Terms
+from ctxviz.cost.anchored import Anchor
 from ctxviz.cost.calls import table_of
-from ctxviz.cost.replayed import bill_for
+from ctxviz.cost.replayed import best_case
 from ctxviz.engine import Replay, Request, Setup
-from ctxviz.policy import PRESETS, Policy
+from ctxviz.policy import PRESETS
 from ctxviz.watch import Place, Status, Watch
+from ctxviz.watch.status import watch_of
 
 Progress = Callable[[float, str], object]  # the share done, and what is being worked on
 Fate = Literal["unsaid", "sent", "carried", "outdated", "lost"]
 
 MOST_REQUESTS_FOLLOWED = 200
+FUNCTION = "your-function"
+
+_LABELS = {MEANING: "Retrieve by meaning too", FUNCTION: "Your function"}
 
 
 class Stretch(NamedTuple):
@@ -24,6 +30,9 @@ class Stretch(NamedTuple):
     fate: Fate
     start: int
     stop: int
+
+
+Survival = tuple[tuple[Stretch, ...], ...]
 
 
 class Recorded(NamedTuple):
@@ -37,6 +46,7 @@ class Recorded(NamedTuple):
     other_models: tuple[str, ...]  # those in the bill whose prices are not the ones that the policies get
     delegated: int = 0  # of the requests; no policy replays these
     is_floor: bool = False
+    statuses: tuple[Status, ...] | None = None  # of each detail, where every what-if is priced from this bill
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -46,7 +56,6 @@ class Outcome:
     last: Request
     sent: tuple[Message, ...]  # the messages of the last request
     statuses: tuple[Status, ...]  # of each detail, in the last request
-    survival: tuple[tuple[Stretch, ...], ...]  # of each detail
     given: Mapping[str, Place]  # the details that every policy sends anyway, and where
     sent_tokens: int
     summarizing_tokens: int
@@ -84,45 +93,23 @@ class Comparison:
     outcomes: dict[str, Outcome]
     recorded: Recorded | None
     estimated: bool
+    requests: int
+    savings: tuple[Saving, ...] = ()
+    chats: int = 1
 
     @property
-    def requests(self) -> int:
-        return next(iter(self.outcomes.values())).last.number + 1
+    def is_anchored(self) -> bool:
+        return self.recorded is not None and self.recorded.statuses is not None
 
-
-def compare(
-    terms: Terms,
-    progress: Progress | None = None,
-    *,
-    policies: Mapping[str, Policy] | None = None,
-    slow_replays: dict[str, Replay] | None = None,
-) -> Comparison:
-    """By default of every preset, and of the desk's own policy if that is fine-tuned.
-
-    `slow_replays` keeps those that summarize or search from one call to the next, so that a new detail,
-    price or turn does not repeat their work.
-    """
-    policies = policies or terms.policies
-    watch, outcomes = Watch(), dict[str, Outcome]()
-    for name, policy in policies.items():
-        if progress:
-            progress(len(outcomes) / len(policies), label_of(name))
-        setup, earlier = replace(terms.setup, policy=policy), (slow_replays or {}).get(name)
-        replay = earlier.updated(terms.chat, setup) if earlier else Replay.of(terms.chat, setup)
-        if slow_replays is not None and (policy.summary_share or policy.retrieve_share):
-            slow_replays[name] = replay
-        outcomes[name] = _outcome(name, replay, terms, watch)
-    given = {
-        detail: place
-        for detail, place in outcomes[name].given.items()
-        if all(detail in each.given for each in outcomes.values())
-    }
-    outcomes = {name: replace(outcome, given=given) for name, outcome in outcomes.items()}
-    return Comparison(terms, outcomes, _recorded(terms), not replay.counter.exact)
+    @property
+    def kept_as_recorded(self) -> int:
+        statuses = (self.recorded and self.recorded.statuses) or ()
+        given = next(iter(self.outcomes.values())).given
+        return sum(status.kept for status in statuses if status.detail not in given)
 
 
 def label_of(name: str) -> str:
-    return PRESETS[name].label if name in PRESETS else name.capitalize()
+    return PRESETS[name].label if name in PRESETS else _LABELS.get(name) or name.capitalize()
 
 
 def fate(status: Status) -> Fate:
@@ -138,27 +125,46 @@ def stride(requests: int) -> int:
     return -(-requests // MOST_REQUESTS_FOLLOWED)
 
 
-def _outcome(name: str, replay: Replay, terms: Terms, watch: Watch) -> Outcome:
+def outcome_of(name: str, replay: Replay, terms: Terms, watch: Watch, anchor: Anchor | None) -> Outcome:
+    """With an anchor, its tokens and dollars are worked out from the log's own bill."""
     requests = replay.requests
     calls = [request.summary_call for request in requests if request.summary_call]
-    bill = bill_for(replay, terms.model, pause_seconds=terms.pause_seconds) if terms.model else None
+    sizes = [request.input_tokens for request in requests]
+    if anchor:
+        steps = anchor.steps(replay)
+        bill, sizes = anchor.bill(steps), [step.tokens for step in steps]
+        sent, dollars = bill.input_tokens, bill.dollars if anchor.is_priced else None
+        hit_rate = bill.hit_rate if bill.hits_known else None
+    elif terms.model:
+        bill = best_case(replay, terms.model, pause_seconds=terms.pause_seconds)
+        sent, dollars, hit_rate = sum(sizes), bill.dollars, bill.hit_rate
+    else:
+        sent, dollars, hit_rate = sum(sizes), None, None
     places = {each: watch.sightings(replay.chat, each).given(replay, requests[-1]) for each in terms.details}
     return Outcome(
         name=name,
         setup=replay.setup,
         last=requests[-1],
         sent=tuple(replay.sent(requests[-1])),
-        statuses=tuple(watch.check(replay, requests[-1], detail) for detail in terms.details),
-        survival=tuple(_survival(replay, detail, watch) for detail in terms.details),
+        statuses=statuses_of(replay, terms, watch),
         given={detail: place for detail, place in places.items() if place},
-        sent_tokens=sum(request.input_tokens for request in requests),
+        sent_tokens=sent,
         summarizing_tokens=sum(call.input_tokens + call.output_tokens for call in calls),
-        largest_tokens=max(request.input_tokens for request in requests),
+        largest_tokens=max(sizes),
         overflows=sum(not request.fits for request in requests),
         first_overflow=next((request for request in requests if not request.fits), None),
-        dollars=bill.dollars if bill else None,
-        hit_rate=bill.hit_rate if bill else None,
+        dollars=dollars,
+        hit_rate=hit_rate,
     )
+
+
+def statuses_of(replay: Replay, terms: Terms, watch: Watch) -> tuple[Status, ...]:
+    return tuple(watch.check(replay, replay.requests[-1], detail) for detail in terms.details)
+
+
+def survival_of(replay: Replay, details: Sequence[str]) -> Survival:
+    """For each detail, what became of it from the first request to the last."""
+    return tuple(_survival(replay, detail, watch_of(replay)) for detail in details)
 
 
 def _survival(replay: Replay, detail: str, watch: Watch) -> tuple[Stretch, ...]:
@@ -173,7 +179,7 @@ def _survival(replay: Replay, detail: str, watch: Watch) -> tuple[Stretch, ...]:
     return tuple(stretches)
 
 
-def _recorded(terms: Terms) -> Recorded | None:
+def recorded_of(terms: Terms) -> Recorded | None:
     table = table_of([terms.chat], terms.model)
     if not (totals := table.totals).input_tokens:
         return None

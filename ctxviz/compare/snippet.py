@@ -1,25 +1,39 @@
 """The lines of Python that send what a policy sends. Anyone's text goes in only as a literal."""
 
 import json
-from dataclasses import fields
+from dataclasses import fields, replace
 
 from ctxviz.chat import Chat, Message, excerpt
 from ctxviz.engine import Request, Setup
 from ctxviz.policy import Policy
 from ctxviz.providers.models import ESTIMATE
-from ctxviz.providers.openai.wire import to_openai
+from ctxviz.providers.openai.wire import from_openai, to_openai
 
 
 def script(chat: Chat, setup: Setup, request: Request) -> str:
     """With the whole chat up to the request written in."""
-    messages = "".join(f"    {to_openai(message)!r},\n" for message in chat.messages[: request.end])
+    written = [_written(message, setup) for message in chat.messages[: request.end]]
+    messages = "".join(f"    {each},\n" for each in written)
     given = {"messages": f"[\n{messages}]"}
     if chat.facts.strip():
         given["facts"] = repr(chat.facts)
     if chat.tools:
         # As JSON, since a schema may hold a number such as Infinity, which Python has no literal for.
         given["tools"] = f"json.loads({json.dumps(chat.tools)!r})"
-    return "import json\n" * bool(chat.tools) + _program(given, setup, request)
+    imports = "import json\n" * bool(chat.tools) + "import ctxviz\n"
+    if any(each.startswith("Message(") for each in written):
+        imports += "from ctxviz.chat import Attachment, Message, ToolCall\n"
+    return imports + _program(given, setup, request)
+
+
+def _written(message: Message, setup: Setup) -> str:
+    """As OpenAI's dict, unless that loses something, such as an upload or that the app injected it."""
+    time = message.time if setup.policy.timestamp != "none" else None
+    needed = replace(message, time=time, usage=None, survives=0, clears=(), unlogged_tokens=0)
+    if from_openai(plain := to_openai(message)) == needed:
+        return repr(plain)
+    changed = (f.name for f in fields(Message) if getattr(needed, f.name) != f.default)
+    return f"Message({', '.join(f'{name}={getattr(needed, name)!r}' for name in changed)})"
 
 
 def snippet(chat: Chat, setup: Setup, request: Request) -> str:
@@ -31,19 +45,15 @@ def snippet(chat: Chat, setup: Setup, request: Request) -> str:
         given["facts"] = "''  # your reference text"
     if chat.tools:
         given["tools"] = "[]  # your tool definitions"
-    return _program(given, setup, request)
+    return "import ctxviz\n" + _program(given, setup, request)
 
 
-def differences(chat: Chat, setup: Setup, request: Request) -> list[str]:
+def differences(setup: Setup, request: Request) -> list[str]:
     """What the desk has that `fit` cannot be told, so that their requests may differ."""
-    messages = chat.messages[: request.end]
     found = {
         "a summary that a person or a model wrote": request.rolling and request.rolling.author,
         "the turn at which a record entry was typed": setup.policy.record
         and any(entry.source >= 0 for entry in setup.record),
-        "which system messages the log's app added, and may be dropped": any(m.injected for m in messages),
-        "images and other attachments": any(message.attachments for message in messages),
-        "the times of messages": request.clock and any(message.time for message in messages),
     }
     return [what for what, holds in found.items() if holds]
 
@@ -54,6 +64,8 @@ def _program(given: dict[str, str], setup: Setup, request: Request) -> str:
     if hidden:
         lines.append(f"hidden = {hidden}  # tokens of the prompt that the log does not show")
     options = [window + " - hidden" * bool(hidden)]
+    if hidden >= setup.window - setup.reserve:
+        options = [f"window=max({setup.window} - hidden, {setup.reserve + 1})"]
     options += [f"reserve={setup.reserve}"] * bool(setup.reserve)
     options += [f"model={setup.model!r}"] * (setup.model != ESTIMATE)
     options += [f"{name}={name}" for name in given if name != "messages"]
@@ -64,11 +76,13 @@ def _program(given: dict[str, str], setup: Setup, request: Request) -> str:
     lines.append(f"policy = {_policy(setup.policy)}")
     lines.append(f"request = ctxviz.fit(messages, policy, {', '.join(options)})")
     lines.append("print(request)  # the messages to send, in OpenAI's chat format")
-    return "import ctxviz\n\n" + "\n".join(lines) + "\n"
+    return "\n" + "\n".join(lines) + "\n"
 
 
 def _policy(policy: Policy) -> str:
     pins = [f"pins={{{', '.join(map(str, sorted(policy.pins)))}}}"] * bool(policy.pins)
+    if policy.search != "words" and (name := replace(policy, search="words").preset_name):
+        return f"ctxviz.Policy.preset({', '.join([repr(name), f'search={policy.search!r}', *pins])})"
     if name := policy.preset_name:
         return f"ctxviz.Policy.preset({name!r}, {pins[0]})" if pins else repr(name)
     changed = [

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from ctxviz.compare.outcomes import Comparison, Progress, compare, label_of
+from ctxviz.compare.outcomes import Comparison, Progress, label_of
+from ctxviz.compare.trying import compare
 from ctxviz.engine import Replay
 from ctxviz.engine.request import MAX_WINDOW, round_window
 from ctxviz.policy import Policy

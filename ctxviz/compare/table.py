@@ -7,6 +7,8 @@ from ctxviz.cost.findings import percent
 from ctxviz.text.tables import Cell
 
 RECORDED = "as-recorded"
+SAVING_HEADER = ("What you can change", "Saves about", "Of the bill", "The catch")
+SAVINGS_NOTE = "Each is an estimate, tried alone on this log's own bill, so they do not add up."
 
 COLUMNS = {
     "label": "Policy",
@@ -29,6 +31,11 @@ def records(comparison: Comparison) -> list[Json]:
         label += f", with {recorded.delegated:,} delegated calls" * bool(recorded.delegated)
         label += ", at least" * recorded.is_floor
         figures = {key: figure for key, figure in recorded._asdict().items() if key in COLUMNS}
+        if comparison.is_anchored:
+            figures |= {
+                "details_kept": comparison.kept_as_recorded,
+                "details_total": found[0]["details_total"],
+            }
         found.append(dict.fromkeys(found[0]) | figures | {"policy": RECORDED, "label": label})
     return found
 
@@ -67,3 +74,17 @@ def _record(outcome: Outcome) -> Json:
             for each in outcome.statuses
         ],
     }
+
+
+def basis_of_hits(comparison: Comparison) -> str:
+    if comparison.is_anchored:
+        return "Each what-if starts from the log's own bill: its sizes, prices, misses and delegated calls."
+    return "Cache hits are a best case."
+
+
+def saving_rows(comparison: Comparison) -> list[list[Cell]]:
+    """To stand under `SAVING_HEADER`."""
+    return [
+        [each.action, money(each.dollars), percent(each.share) if each.share > 0 else "–", each.catch]
+        for each in comparison.savings
+    ]

@@ -1,7 +1,9 @@
 """What is the same for every policy in a comparison."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from ctxviz import watch
 from ctxviz.chat import Chat
@@ -10,8 +12,13 @@ from ctxviz.errors import InputError
 from ctxviz.policy import PRESETS, Policy
 from ctxviz.providers import catalog
 from ctxviz.providers.models import Model, Prices
+from ctxviz.text.matching import Matcher
 
 OWN = "fine-tuned"
+MEANING = "retrieve-meaning"
+MOST_EMBEDDED_UNASKED = 100_000  # characters, which take a second or two
+
+_SUGGESTED = 6
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,11 +30,14 @@ class Terms:
     model: Model | None = None  # None where no price is known
     no_price: str = ""  # why not, and what to do
     pause_seconds: float = 30
+    by_meaning: bool = False  # the embedding model is there, and a row may use it
 
     @property
     def policies(self) -> dict[str, Policy]:
         desk = self.setup.policy
         presets = {name: replace(preset.policy, pins=desk.pins) for name, preset in PRESETS.items()}
+        if self.by_meaning:
+            presets[MEANING] = Policy.preset("retrieve", search="both", pins=desk.pins)
         return presets if desk.preset_name else presets | {OWN: desk}
 
 
@@ -48,9 +58,29 @@ def terms_for(
     return Terms(
         chat=chat,
         setup=setup,
-        details=tuple(watched or watch.suggest(chat)),
+        details=tuple(watched or _suggested(chat)),
         suggested=not watched,
         model=model,
         no_price=no_price,
         pause_seconds=pause_seconds,
     )
+
+
+def meaning_for(chats: Sequence[Chat]) -> Literal["no model", "on request", "included"]:
+    """Nothing is ever downloaded for a comparison. A long chat, or an endpoint, waits to be asked for."""
+    from ctxviz.memory import embedding  # only now, as it is slow to load
+
+    if not embedding.is_ready():
+        return "no model"
+    characters = sum(len(message.text) for chat in chats for message in chat.messages)
+    is_quick = characters <= MOST_EMBEDDED_UNASKED and not os.environ.get(embedding.URL, "").strip()
+    return "included" if is_quick else "on request"
+
+
+def _suggested(chat: Chat) -> list[str]:
+    """What the last turn repeats needs no memory, so it would tell no policy from another."""
+    start = max((at for at, message in enumerate(chat.messages) if message.role == "user"), default=0)
+    sent = [message for message in chat.messages[start:] if message is not chat.messages[-1]]
+    texts = [text for each in sent for text in (each.text, *(call.arguments for call in each.calls))]
+    details = watch.suggest(chat, limit=2 * _SUGGESTED)
+    return [detail for detail in details if not any(map(Matcher(detail).quoted_in, texts))][:_SUGGESTED]

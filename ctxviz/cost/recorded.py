@@ -54,7 +54,7 @@ def pricing_for(chat: Chat, chosen: Model) -> Pricing:
 
 def from_usage(replay: Replay, pricing: Pricing, *, only_priced: bool = False) -> Bill | None:
     """The table of billed calls, by request. One with no usage has an empty line, unless `only_priced`."""
-    own, others = _placed(replay, table([log_of(replay.chat)], pricing).rows)
+    own, others = placed(replay, table([log_of(replay.chat)], pricing).rows)
     rows = [*(row for _, row in own), *others]
     if not any(row.tariff.model or not only_priced for row in rows):
         return None
@@ -117,7 +117,7 @@ def cured(replay: Replay, model: Model, cause: Cause) -> Cured | None:
 def _with_longer_lifetime(replay: Replay, pricing: Pricing, bill: Bill) -> Bill:
     """By the log's own times: a pause within that lifetime loses nothing, but each write costs more."""
     lines = list(bill.lines)
-    for request, row in _placed(replay, table([log_of(replay.chat)], pricing).rows)[0]:
+    for request, row in placed(replay, table([log_of(replay.chat)], pricing).rows)[0]:
         line, rules = lines[request.number], row.tariff.rules
         if not rules.long_ttl:
             continue
@@ -131,7 +131,7 @@ def _with_longer_lifetime(replay: Replay, pricing: Pricing, bill: Bill) -> Bill:
     return replace(bill, lines=tuple(lines))
 
 
-def _placed(replay: Replay, rows: Sequence[Row]) -> tuple[list[tuple[Request, Row]], list[Row]]:
+def placed(replay: Replay, rows: Sequence[Row]) -> tuple[list[tuple[Request, Row]], list[Row]]:
     """The rows of the chat's own replies, each with its request, and all the others."""
     billed = ((request, usage) for request in replay.requests if (usage := replay.billed(request)))
     own = [

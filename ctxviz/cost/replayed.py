@@ -18,6 +18,11 @@ def bill_for(replay: Replay, model: Model, *, pause_seconds: float, caching: boo
         pricing = recorded.pricing_for(replay.chat, model)
         if bill := recorded.from_usage(replay, pricing) or recorded.from_bodies(replay, pricing):
             return bill
+    return best_case(replay, model, pause_seconds=pause_seconds, caching=caching)
+
+
+def best_case(replay: Replay, model: Model, *, pause_seconds: float, caching: bool = True) -> Bill:
+    """By the provider's rules alone, whatever a log says."""
     rules = rules_of(model)
     lines = []
     for request, arrival in zip(replay.requests, arrivals(replay, rules, pause_seconds), strict=True):

@@ -20,6 +20,7 @@ from ctxviz.ui import (
     storage,
     styles,
     text,
+    working,
 )
 
 _inside_main: ContextVar[bool] = ContextVar("inside_main", default=False)
@@ -77,7 +78,8 @@ def _run() -> None:
             if scenario.too_large and current.url_path != "tokens":
                 storage.ask_to_reopen()
             elif not scenario.setup.policy.needs_embeddings or meaning.is_ready(scenario.chat):
-                current.run()
+                with working.in_view(above, current.url_path):
+                    current.run()
     finally:
         _inside_main.reset(entered)
         deferred = state.take_deferred()

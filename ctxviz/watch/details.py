@@ -1,5 +1,6 @@
 """Choose the details to watch: check one that is typed, and suggest some from the user's own words."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from ctxviz.chat import Chat, clean, excerpt
@@ -15,6 +16,8 @@ from ctxviz.text.words import is_question, sentences, words
 MAX_WATCHED = 20
 MOST_TURNS_READ = 400
 _LONGEST = 60  # characters
+
+_PRINTED = re.compile(r"^(?: {4}|\t|\s*\d+(?:[:→|\t]| {2})|\s*[<\[{$+|│⎿])|[{};]\s*$| {3}\S")
 
 _RANKS = {"address": 1, "code": 2, "amount": 2, "date": 2, "number": 2, "time": 3, "name": 3, "weekday": 4}
 
@@ -52,11 +55,12 @@ def suggest(chat: Chat, watched: Sequence[str] = (), limit: int = 6) -> list[str
     corrections = Corrections()
     corrections.read(said)
     outdated = {(each.old_at, fold(each.old)) for each in corrections.found}
+    is_agent = chat.log is not None and not chat.log.requests
     found = [
         (rank, at, text)
         for at, message in enumerate(said)
-        for rank, text, value in _candidates(own_words(message.text) or message.text[:LONGEST_TYPED])
-        if len(text) <= _LONGEST and (at, fold(value)) not in outdated
+        for rank, text, value in _candidates(_typed(message.text, is_agent), with_values=not is_agent)
+        if len(text) <= _LONGEST and words(text) and (at, fold(value)) not in outdated
     ]
     taken, chosen = list(map(Matcher, watched)), list[str]()
     for _, at, text in sorted(found, key=lambda each: each[:2]):
@@ -70,8 +74,15 @@ def suggest(chat: Chat, watched: Sequence[str] = (), limit: int = 6) -> list[str
     return chosen
 
 
-def _candidates(text: str) -> Iterator[tuple[int, str, str]]:
-    """A rank, the words to watch, and the bare value in them."""
+def _typed(text: str, is_agent: bool) -> str:
+    """To an agent, people paste listings and output, and some apps send a tool's result as the user's."""
+    if not is_agent:
+        return own_words(text) or text[:LONGEST_TYPED]
+    return "\n".join(line for line in own_words(text).splitlines() if not _PRINTED.search(line))
+
+
+def _candidates(text: str, *, with_values: bool) -> Iterator[tuple[int, str, str]]:
+    """A rank, the words to watch, and the bare value in them. An agent's stray values soon go stale."""
     for sentence in sentences(text):
         # What a question names is seldom worth keeping, unless it is about the user or is a request.
         asks = 3 * is_question(sentence)
@@ -82,9 +93,11 @@ def _candidates(text: str) -> Iterator[tuple[int, str, str]]:
                 yield 0, rule, rule
         found = values(sentence)
         for key, value in statements(sentence):
+            if value.isdigit() and not with_values:
+                continue
             if value and not is_note(key) and len(value.split()) <= 9 and not (value.isdigit() and found):
                 yield (3 if label(key) in ("likes", "dislikes", "wants") else 1), value, value
-        for each in found:
+        for each in found if with_values else ():
             if phrase := in_context(each, sentence):
                 yield _RANKS[each.shape] + asks, phrase, each.text
 

@@ -6,6 +6,11 @@ from playwright.sync_api import expect
 from tests.browser.driver import LAPTOP, PHONE
 
 
+def unfold(visitor, title):
+    visitor.page.locator("summary", has_text=title).click()
+    visitor.settle()
+
+
 def test_a_cure_brings_the_allergy_back_and_changes_the_answer(server, visit):
     visitor = visit(server)
     card = visitor.page.locator(".cv-lost")
@@ -23,8 +28,9 @@ def test_from_the_recommendation_to_the_code(server, visit):
     page = visitor.page
     best = page.locator(".cv-best [role=rowheader]").inner_text().split(" ★")[0]
     expect(visitor.headline).to_contain_text(f"Choose {best}: it keeps “allergic to walnuts”")
-    trays = page.locator(".cv-policies").bounding_box()
-    assert trays["y"] + trays["height"] < LAPTOP["height"]
+    expect(page.get_by_role("rowheader")).to_contain_text([best, "Trim the oldest", "Keep everything"])
+    folds = page.get_by_test_id("stMain").locator("summary").last.bounding_box()
+    assert folds["y"] + folds["height"] < LAPTOP["height"]
     visitor.click("Use this policy")
     expect(page.get_by_text(f"{best} is on the desk.")).to_be_visible()
     expect(page.get_by_test_id("stCode")).to_contain_text("ctxviz.fit(messages, policy, window=3000")
@@ -35,6 +41,7 @@ def test_from_the_recommendation_to_the_code(server, visit):
 def test_answers_charts_and_table(server, visit):
     visitor = visit(f"{server}/compare")
     page = visitor.page
+    unfold(visitor, "Every policy, with answers and charts")
     visitor.tab("Survival")
     expect(page.locator(".js-plotly-plot").first).to_contain_text("allergic to walnuts")
     visitor.tab("Other windows")
@@ -47,7 +54,7 @@ def test_answers_charts_and_table(server, visit):
     assert (rows[0]["Policy"], rows[0]["Overflows"]) == ("Keep everything", "2")
     visitor.tab("Answers")
     visitor.enter("The question. Type another, and it is asked as one more turn", "What am I allergic to?")
-    rows = page.get_by_role("row")
+    rows = page.get_by_role("table", name="Every policy compared").get_by_role("row")
     expect(rows.filter(has_text="Keep a record").locator(".cv-answer")).to_contain_text("walnuts")
     expect(rows.filter(has_text="No memory").locator(".cv-answer")).not_to_contain_text("walnuts")
 
@@ -55,8 +62,10 @@ def test_answers_charts_and_table(server, visit):
 def test_watched_text_stays_text_on_a_phone(server, visit):
     visitor = visit(f"{server}/compare", size=PHONE)
     page, typed = visitor.page, "<b>x</b> ![a](/a.png) $y$"
+    button = page.get_by_role("button", name="Use this policy").bounding_box()
+    assert button["y"] + button["height"] < PHONE["height"]
     assert page.locator(".cv-policies").evaluate("table => table.scrollWidth <= table.clientWidth")
-    visitor.tab("Watched details")
+    unfold(visitor, "Watched details")
     visitor.click("Priya")
     visitor.enter("Watch a detail", typed)
     expect(page.locator(".cv-watched b")).to_have_text(["“allergic to walnuts”", "“Priya”", f"“{typed}”"])

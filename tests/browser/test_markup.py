@@ -50,6 +50,8 @@ def test_every_selector_of_streamlits_markup_matches(server, visit):
     page.get_by_test_id("stMainMenu").click()
     look_then_close(":--open-menu")
     visitor.go("Compare")
+    visitor.page.get_by_text("Every policy, with answers and charts").click()
+    visitor.settle()
     look(".st-key-compare_tab :--tab-panel")
     visitor.go("Cache")
     look(".st-key-cache_switches :--field:has(input)")

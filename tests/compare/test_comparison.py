@@ -6,7 +6,7 @@ import pytest
 from ctxviz.chat import Chat, Message, RecordEntry, Usage
 from ctxviz.cli import main
 from ctxviz.compare import OWN, advise, compare, snippet, sweep, table
-from ctxviz.compare.outcomes import Stretch
+from ctxviz.compare.outcomes import Stretch, survival_of
 from ctxviz.cost.replayed import bill_for
 from ctxviz.errors import InputError
 from ctxviz.policy import PRESETS, Policy
@@ -41,7 +41,7 @@ def test_bakery():
     keeping = {name for name, outcome in outcomes.items() if outcome.kept}
     assert keeping == {"keep-all", "summary", "retrieve", "record", "hybrid"}
     assert (outcomes["keep-all"].overflows, outcomes["keep-all"].largest_tokens) == (2, 3150)
-    assert outcomes["trim"].survival == (
+    assert survival_of(example("bakery").replay(), example("bakery").watched) == (
         (Stretch("unsaid", 0, 1), Stretch("sent", 1, 13), Stretch("lost", 13, 14)),
     )
 
@@ -158,9 +158,9 @@ def billed(usage_at, **fields):
 
 
 def test_a_bill_with_no_cached_figure_is_a_ceiling():
-    comparison = billed(lambda _: Usage(1000, cache_reported=False))
+    comparison = billed(lambda _: Usage(2000, cache_reported=False, model="gpt-4o"))
     assert table.records(comparison)[-1]["hit_rate"] is None
-    assert "against at most $0.0610 and 61,000 as recorded" in advise(comparison).reason
+    assert "against at most $0.305 and 122,000 as recorded" in advise(comparison).reason
 
 
 def test_a_hit_rate_is_never_rounded_to_all():
@@ -210,7 +210,7 @@ def test_the_script_gives_the_desk_s_request(name):
     assert fitting
     for outcome in fitting:
         arguments = (scenario.chat, outcome.setup, outcome.last)
-        assert snippet.differences(*arguments) == []
+        assert snippet.differences(*arguments[1:]) == []
         assert run(snippet.script(*arguments)) == list(map(to_openai, outcome.sent))
         assert run(snippet.snippet(*arguments))[-1]["role"] == "user"
 
@@ -232,9 +232,8 @@ def chat_file(tmp_path):
 
 
 def test_the_command_prints_the_page_s_table(chat_file, capsys):
-    assert (
-        main(["compare", chat_file, "--window", "400", "--watch", "Mirela", "--watch", "417", "--json"]) == 0
-    )
+    flags = ["--window", "400", "--watch", "Mirela", "--watch", "417", "--no-meaning", "--json"]
+    assert main(["compare", chat_file, *flags]) == 0
     report, comparison = json.loads(capsys.readouterr().out), compared(long_chat())
     assert report["policies"] == table.records(comparison)
     assert report["recommended"] == advise(comparison).best.name

@@ -4,6 +4,7 @@ from streamlit.testing.v1 import AppTest
 
 from ctxviz.scenario import Scenario
 from ctxviz.scenario.examples import example
+from ctxviz.ui import working
 from ctxviz.ui.state import OWN, Workspace
 from tests.compare.chats import scenario_of
 
@@ -11,7 +12,9 @@ ALERT = "import streamlit as st; buttons._act(); st.html(f'<div>{watch.alert_htm
 
 
 def opened(call, scenario):
-    app = AppTest.from_string(f"from ctxviz.ui import buttons, compare, watch\n{call}", default_timeout=60)
+    app = AppTest.from_string(
+        f"from ctxviz.ui import buttons, compare, watch, working\n{call}", default_timeout=60
+    )
     app.session_state["workspaces"] = {OWN: Workspace(scenario)}
     return app.run()
 
@@ -47,7 +50,7 @@ def test_an_unknown_price_is_asked_for():
 
 
 def test_the_code_comes_with_a_warning_only_where_nothing_is_reserved():
-    call = "import streamlit as st; st.session_state.compare_tab = 'Use a policy'; compare.show()"
+    call = "import streamlit as st; st.session_state.compare_use = True; compare.show()"
     pages = [shown(opened(call, replace(example("bakery"), reserve=reserve))) for reserve in (0, 100)]
     assert ["no room for the reply" in page for page in pages] == [True, False]
 
@@ -66,3 +69,42 @@ def test_a_long_chat_checks_cures_on_request():
     scenario = scenario_of("Take locker 417.", 110, watched=("417",))
     assert "Pin it" not in alert_after(scenario)
     assert "is pinned" in alert_after(scenario, "find_cures", "cure-Pin it")
+
+
+def test_the_first_view_has_three_rows_and_no_sums():
+    page = shown(opened("compare.show()", example("bakery")))
+    assert page.count('role="rowheader"') == 3
+    assert page.index("★ best") < page.index("on the desk") < page.index("Keep everything")
+    assert " + " not in page
+
+
+def test_a_trial_question_stays_out_of_the_table_and_the_code():
+    app = opened("compare.show()", example("bakery"))
+
+    def at(tab):
+        for key, value in {"compare_every": True, "compare_use": True, "compare_tab": tab}.items():
+            app.session_state[key] = value
+        app.run()
+        return shown(app), app.code[0].value
+
+    before = at("Table")
+    at("Answers")
+    app.text_input("compare_asked").set_value("Who is Priya?")
+    assert "counts as one more turn" in at("Answers")[0]
+    assert at("Table") == before
+
+
+def test_any_long_replay_draws_and_stays_stopped_until_the_visitor_goes_on(monkeypatch):
+    monkeypatch.setattr(working, "QUIET_SECONDS", 0)
+    call = """
+import streamlit as st
+from ctxviz.ui import state
+with working.in_view(st.container(), "any"):
+    state.scenario().replay()
+    st.stop()  # so that what is drawn during the work can be seen
+"""
+    app = opened(call, example("bakery"))
+    assert app.get("progress")[0].proto.text.startswith("Replaying the chat: message")
+    assert "You stopped this" in shown(app.button("stop_work").click().run())
+    assert "You stopped this" in shown(app.run())
+    assert app.button("resume_work").click().run().get("progress")

@@ -1,5 +1,8 @@
 """The Compare page: which policy to choose for the chat on the desk."""
 
+from collections.abc import Callable
+from functools import partial
+
 import streamlit as st
 
 from ctxviz import standin
@@ -9,6 +12,7 @@ from ctxviz.ui import state, text, watch
 from ctxviz.ui.compare import chart_tabs, comparing, use
 from ctxviz.ui.compare.trays import side_by_side
 
+_EVERY_POLICY = "Every policy, with answers and charts"
 _LONGEST_QUESTION_SHOWN = 300
 
 
@@ -19,38 +23,70 @@ def show() -> None:
             "Type a few turns on the Desk, choose an example, or open a file of your own.",
         )
         return
-    top = st.container(gap="xsmall")
-    with top:
-        comparison = comparing.comparison()
-        advice = advise(comparison)
+    with st.container(gap="xsmall"):
+        first = comparing.first_view()
+        advice = advise(first)
         text.headline(advice.sentence, advice.reason)
-        if comparison.terms.no_price:
-            _ask_for_price(comparison.terms.no_price)
+        if first.terms.no_price:
+            _ask_for_price(first.terms.no_price)
+        _recommendation(first, advice)
+        folds: list[tuple[str, str, Callable[[], None]]] = [
+            ("What else would cut this bill", "compare_savings", partial(_savings, first)),
+            ("Watched details", "compare_details", partial(_details, first)),
+            (_EVERY_POLICY, "compare_every", partial(_every_policy, advice)),
+            (use.FOLD, use.IS_OPEN.key, partial(use.show, advice)),
+        ]
+        asks = not first.terms.details
+        for title, key, body in folds[not first.savings :]:
+            is_open = asks and key == "compare_details"
+            if (fold := st.expander(title, is_open, type="compact", key=key, on_change="rerun")).open:
+                with fold, st.container(gap="xsmall"):
+                    body()
+        _small_print(first)
+
+
+def _recommendation(first: Comparison, advice: Advice) -> None:
+    best, now = advice.best.name if advice.best else "", state.scenario()
+    on_desk = table.RECORDED if now.as_recorded and first.recorded else comparing.on_desk()
+    names = dict.fromkeys(filter(None, (best, on_desk, table.RECORDED, "keep-all")))
+    side_by_side(first, best=best, on_desk=on_desk, only=list(names))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if advice.best:
+            use.button(advice.best, "use_best")
+        text.caption(_basis(first))
+    for caution in advice.cautions:
+        text.notice(caution, "warning")
+    if comparing.meaning_waits():
+        st.button(
+            "Try a search by meaning too",
+            type="tertiary",
+            help="Every message must be embedded first, so this waits to be asked for.",
+            on_click=comparing.include_meaning,
+        )
+
+
+def _savings(first: Comparison) -> None:
+    text.table("What you can change", table.SAVING_HEADER, table.saving_rows(first))
+    text.caption(table.SAVINGS_NOTE)
+
+
+def _every_policy(advice: Advice) -> None:
     bodies = {
         "Side by side": _overview,
         "Answers": _answers,
-        "Watched details": _details,
         "Survival": chart_tabs.survival,
         "Other windows": chart_tabs.trade_offs,
         "Table": _table,
-        use.TAB: use.show,
     }
     tabs = st.tabs(list(bodies), key=use.OPEN_TAB.key, on_change="rerun")
     for tab, body in zip(tabs, bodies.values(), strict=True):
         if tab.open:
             with tab, st.container(gap="xsmall"):
-                body(comparison, advice)
+                body(comparing.everything(), advice)
 
 
 def _overview(comparison: Comparison, advice: Advice) -> None:
     side_by_side(comparison, best=advice.best.name if advice.best else "", on_desk=comparing.on_desk())
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if advice.best:
-            use.button(advice.best, "use_best")
-        text.caption(_basis(comparison))
-    for caution in advice.cautions:
-        text.notice(caution, "warning")
-    _small_print(comparison)
 
 
 def _basis(comparison: Comparison) -> str:
@@ -62,19 +98,18 @@ def _basis(comparison: Comparison) -> str:
         )
     else:
         basis = f"Watching {details}."
-    if not state.scenario().example:
+    if not (state.scenario().example or state.scenario().as_recorded):
         basis += f" This is for a window of {terms.setup.window:,}: set your app's own in the sidebar."
     if pins := len(terms.setup.policy.pins):
         basis += f" Every policy sends your {plural(pins, 'pin')}."
-    if comparing.asked():
-        basis += f" Your question, “{excerpt(comparing.asked(), 40)}”, counts as one more turn."
     return basis
 
 
 def _small_print(comparison: Comparison) -> None:
     terms = comparison.terms
     counts = "Estimated tokens" if comparison.estimated else "Tokens"
-    prices = f" Cache hits are a best case. {terms.model.price_source}" if terms.model else ""
+    prices = f" {table.basis_of_hits(comparison)}" * bool(terms.model)
+    prices += f" {terms.model.price_source}" if terms.model and not comparison.is_anchored else ""
     text.caption(f"{ASSUMPTION} {counts} and cost are for all {comparison.requests:,} requests.{prices}")
 
 
@@ -87,6 +122,9 @@ def _answers(comparison: Comparison, advice: Advice) -> None:
         **state.bind("compare_asked", question, comparing.ask),
     )
     text.caption("The offline stand-in answers. It matches words, and sees only each policy's request.")
+    if comparing.asked():
+        text.caption("Your question counts as one more turn in these rows, and nowhere else.")
+    comparison = comparing.with_question()
     outcomes = comparison.outcomes
     answers = state.memo("answers", comparison, lambda: {name: _answer(outcomes[name]) for name in outcomes})
     side_by_side(
@@ -100,11 +138,12 @@ def _answer(outcome: Outcome) -> str:
     return f"“{excerpt(standin.answer(outcome.sent).text, 400)}”"
 
 
-def _details(comparison: Comparison, advice: Advice) -> None:
+def _details(comparison: Comparison) -> None:
     if comparison.terms.suggested and comparison.terms.details:
         text.notice("Nothing is watched, so the suggestions below are used. Add one, and only yours count.")
     label = comparison.outcomes[comparing.on_desk()].label
-    text.caption(f"In the last request, under the policy on the desk: {label}.")
+    under = "as recorded" if state.scenario().as_recorded else f"under the policy on the desk: {label}"
+    text.caption(f"In the last request, {under}.")
     watch.editor(state.replay().requests[-1])
 
 
@@ -112,7 +151,6 @@ def _table(comparison: Comparison, advice: Advice) -> None:
     header = list(table.COLUMNS.values())
     marked = [list(comparison.outcomes).index(advice.best.name)] if advice.best else []
     text.table("Every policy on this chat", header, table.shown_rows(comparison), marked=marked)
-    _small_print(comparison)
 
 
 def _ask_for_price(reason: str) -> None:

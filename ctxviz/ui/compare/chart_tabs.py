@@ -4,11 +4,11 @@ import streamlit as st
 
 from ctxviz.chat import excerpt
 from ctxviz.compare import Advice, Comparison, Outcome, sweep
-from ctxviz.compare.outcomes import label_of, stride
+from ctxviz.compare.outcomes import Survival, label_of, stride, survival_of
 from ctxviz.compare.sweep import Point
 from ctxviz.cost.bills import money
 from ctxviz.text.tables import Cell
-from ctxviz.ui import state, text
+from ctxviz.ui import state, text, working
 from ctxviz.ui.compare import charts, comparing
 
 _NO_DETAILS = "There is no detail that a policy could lose. Add one under Watched details."
@@ -21,20 +21,24 @@ def survival(comparison: Comparison, advice: Advice) -> None:
     best = advice.best.name if advice.best else "hybrid"
     usual = list(dict.fromkeys(["trim" if comparing.on_desk() == best else comparing.on_desk(), best]))
     chosen = st.multiselect("Policies to follow", list(outcomes), usual, format_func=label_of)
+    followed: dict[str, Survival] = state.memo("survival", comparison, dict)
     for name in chosen:
-        finding = _first_loss(outcomes[name])
+        if name not in followed:
+            followed[name] = survival_of(comparing.replay(name), comparison.terms.details)
+        finding = _first_loss(outcomes[name], followed[name])
         text.heading(outcomes[name].label, finding)
         height = 100 + 32 * len(comparison.terms.details)
-        text.chart(charts.survival(outcomes[name]), finding, key=f"survival-{name}", height=height)
+        chart = charts.survival(outcomes[name], followed[name])
+        text.chart(chart, finding, key=f"survival-{name}", height=height)
     if (step := stride(comparison.requests)) > 1:
         text.caption(f"The chat is long, so the chart looks into one request in every {step}.")
     return None
 
 
-def _first_loss(outcome: Outcome) -> str:
+def _first_loss(outcome: Outcome, followed: Survival) -> str:
     lost = [status for status in outcome.scored if not status.kept]
     if not lost:
-        has_gaps = any(each.fate == "lost" for stretches in outcome.survival for each in stretches)
+        has_gaps = any(each.fate == "lost" for stretches in followed for each in stretches)
         return "has every detail in the last request" + (", but not in all before it." if has_gaps else ".")
     first = min(lost, key=lambda status: status.left_at.number if status.left_at else 0)
     what = f"{len(lost)} of {outcome.total} details, first " * (len(lost) > 1)
@@ -48,8 +52,7 @@ def trade_offs(comparison: Comparison, advice: Advice) -> None:
     swept: list[Point] = state.memo("sweep", comparison, list)
     with st.container(gap="xsmall"):
         if not swept and state.reported("sweep_windows"):
-            with comparing.progress_bar() as progress:
-                swept += sweep.sweep(comparison, progress)
+            swept += sweep.sweep(comparison, working.stage)
         points = swept or sweep.points(comparison)
         best = sweep.best_trade_offs(points)
         finding = _best_of(best, total, len({point.window for point in points}))

@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 
 from ctxviz.chat import Json, excerpt
 from ctxviz.compare import Outcome
+from ctxviz.compare.outcomes import Survival
 from ctxviz.compare.sweep import Point
 from ctxviz.ui.charts import CLEAR, FAINT, HATCH, INK, RED, SECTIONS, SERIES, figure, label
 
@@ -23,13 +24,11 @@ _FATES: dict[str, tuple[str, Json, str]] = {
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "pentagon", "hexagram")
 
 
-def survival(outcome: Outcome) -> go.Figure:
+def survival(outcome: Outcome, followed: Survival) -> go.Figure:
     """Details down, requests across. A request's number is at the middle of its stretch."""
     traces = []
     for fate, (name, marker, ink) in _FATES.items():
-        found = [
-            (row, s) for row, stretches in enumerate(outcome.survival) for s in stretches if s.fate == fate
-        ]
+        found = [(row, s) for row, stretches in enumerate(followed) for s in stretches if s.fate == fate]
         spans = [f"{s.start + 1:,}" + f"–{s.stop:,}" * (s.stop > s.start + 1) for _, s in found]
         traces.append(
             {

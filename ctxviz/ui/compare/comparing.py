@@ -1,44 +1,86 @@
-"""The comparison for the chat on the desk, worked out once and kept until its terms change."""
+"""The comparisons for the chat on the desk, each worked out when first shown, and then kept."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 
-import streamlit as st
-
 from ctxviz.chat import Chat, Message
-from ctxviz.compare import OWN, Comparison, Progress, compare, terms_for
+from ctxviz.compare import OWN, Comparison, Outcome, Terms, compare, shortlist, terms_for
+from ctxviz.compare.terms import MEANING, meaning_for
 from ctxviz.engine import Replay
+from ctxviz.errors import InputError
 from ctxviz.scenario import edits
-from ctxviz.ui import state
+from ctxviz.ui import state, working
 from ctxviz.ui.state import Slot
 
-_QUICK_MESSAGES = 60
 _SLOW_REPLAYS: Slot[dict[str, Replay]] = Slot("slow_replays", factory=dict)
 
 
-def comparison() -> Comparison:
+def terms() -> Terms:
     now = state.scenario()
-    chat = edits.append(now, Message("user", asked())).chat if asked() else now.chat
-    inputs = (chat, now.what_if, now.watched, now.prices, now.pause_seconds)
-    terms = state.memo("compare_terms", inputs, lambda: terms_for(*inputs))
-
-    def work() -> Comparison:
-        with progress_bar(len(chat.messages) > _QUICK_MESSAGES) as progress:
-            return compare(terms, progress, slow_replays=_SLOW_REPLAYS.get())
-
-    return state.memo("comparison", terms, work)
+    inputs = (now.chat, now.what_if, now.watched, now.prices, now.pause_seconds)
+    plain = state.memo("compare_terms", inputs, lambda: terms_for(*inputs))
+    return replace(plain, by_meaning=_meaning()[0] == "included")
 
 
-@contextmanager
-def progress_bar(shown: bool = True) -> Iterator[Progress | None]:
-    slot = st.empty()
-    yield (lambda share, label: slot.progress(share, f"Replaying the chat: {label}")) if shown else None
-    slot.empty()
+def first_view() -> Comparison:
+    """The best policy, the desk's and keeping everything."""
+    now, shown = terms(), (on_desk(),)
+    try:
+        return state.memo(
+            "shortlist",
+            (now, shown),
+            lambda: shortlist(now, shown, working.stage, slow_replays=_SLOW_REPLAYS.get()),
+        )
+    except InputError as error:
+        if not now.by_meaning:
+            raise
+        _meaning()[0] = "on request"
+        state.tell(f"A search by meaning is left out. {error}", "warning")
+        return first_view()
+
+
+def everything() -> Comparison:
+    now = terms()
+    return state.memo(
+        "comparison", now, lambda: compare(now, working.stage, slow_replays=_SLOW_REPLAYS.get())
+    )
+
+
+def with_question() -> Comparison:
+    """Only Answers sees the visitor's own question."""
+    if not asked():
+        return everything()
+    now = replace(terms(), chat=edits.append(state.scenario(), Message("user", asked())).chat)
+    return state.memo(
+        "asked", now, lambda: compare(now, working.stage, slow_replays=dict(_SLOW_REPLAYS.get()))
+    )
+
+
+def outcome(name: str) -> Outcome:
+    now = terms()
+    if found := first_view().outcomes.get(name):
+        return found
+    one = {name: now.policies[name]}
+    return state.memo(
+        "one_outcome", (now, name), lambda: compare(now, policies=one, slow_replays=_SLOW_REPLAYS.get())
+    ).outcomes[name]
+
+
+def replay(name: str) -> Replay:
+    now, kept = terms(), _SLOW_REPLAYS.get().get(name)
+    setup = replace(now.setup, policy=now.policies[name])
+    return kept.updated(now.chat, setup) if kept else Replay.of(now.chat, setup)
 
 
 def on_desk() -> str:
     return state.scenario().policy.preset_name or OWN
+
+
+def meaning_waits() -> bool:
+    return _meaning()[0] == "on request" and MEANING not in terms().policies
+
+
+def include_meaning() -> None:
+    _meaning()[0] = "included"
 
 
 def asked() -> str:
@@ -61,3 +103,11 @@ def set_price(dollars: float | None) -> None:
 
 def _question() -> list[str]:
     return state.memo("compare_question", state.scenario().chat, lambda: [""])
+
+
+def _meaning() -> list[str]:
+    chat = state.scenario().chat
+    found = state.memo("compare_meaning", chat, lambda: ["no model"])
+    if found[0] == "no model":  # it may have been fetched since, on the desk
+        found[0] = meaning_for([chat])
+    return found

@@ -1,6 +1,6 @@
 """The policies' trays, one above another on one scale, with their figures."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from html import escape
 
 import streamlit as st
@@ -14,10 +14,17 @@ _MOST_OVERFLOW_DRAWN = 1.15  # of the window
 
 
 def side_by_side(
-    comparison: Comparison, *, best: str = "", on_desk: str = "", answers: Mapping[str, str] | None = None
+    comparison: Comparison,
+    *,
+    best: str = "",
+    on_desk: str = "",
+    answers: Mapping[str, str] | None = None,
+    only: Sequence[str] = (),
 ) -> None:
     """Each policy's last request, with what the whole chat costs under it. Policies go by their names."""
-    outcomes, setup = comparison.outcomes, comparison.terms.setup
+    records = {record["policy"]: record for record in table.records(comparison)}
+    names, setup = [name for name in only or records if name in records], comparison.terms.setup
+    outcomes = {name: comparison.outcomes[name] for name in names if name in comparison.outcomes}
     largest = max(outcome.last.input_tokens for outcome in outcomes.values()) + setup.reserve
     scale = min(max(largest, setup.window), setup.window * _MOST_OVERFLOW_DRAWN)
     titles = [
@@ -27,10 +34,9 @@ def side_by_side(
         *_FIGURES.values(),
     ]
     rows = [_row("cv-titles", "".join(f'<div role="columnheader">{title}</div>' for title in titles))]
-    for record in table.records(comparison):
-        name = record["policy"]
-        outcome = outcomes.get(name)
-        tag = "★ best" if name == best else "on the desk" if name == on_desk else ""
+    for name in names:
+        record, outcome = records[name], outcomes.get(name)
+        tag = ", ".join(["★ best"] * (name == best) + ["on the desk"] * (name == on_desk))
         cells = [
             f'<div role="rowheader">{escape(record["label"])} <small>{tag}</small></div>',
             _cell(_tray(outcome, scale) if outcome else "What the log says was billed"),
@@ -41,8 +47,9 @@ def side_by_side(
             cells.append(f'<div role="cell" class="cv-answer">{escape(answers[name])}</div>')
         rows.append(_row("cv-best" * (name == best), "".join(cells)))
     st.html(
-        '<div class="cv-comparison"><div class="cv-policies" role="table" aria-label="Every policy compared">'
-        f"{''.join(rows)}</div>{_legend(comparison)}</div>"
+        f'<div class="cv-comparison"><div class="cv-policies{" cv-few" * bool(only)}" role="table" '
+        f'aria-label="{"The best and the usual policies" if only else "Every policy"} compared">'
+        f"{''.join(rows)}</div>{_legend(list(outcomes.values()))}</div>"
     )
 
 
@@ -56,8 +63,9 @@ def _cell(content: str, title: str = "") -> str:
 
 def _figure(record: Json, key: str) -> str:
     extra = record["summarizing_tokens"] if key == "sent_tokens" else 0
-    beside = f'<small title="For the summarizer">{extra:,} + </small>' if extra else ""
-    return beside + table.shown(record, key)
+    if extra:
+        return f'<span title="{extra:,} of them are the summarizer’s">{record[key] + extra:,}</span>'
+    return table.shown(record, key)
 
 
 def _kept(record: Json, outcome: Outcome | None) -> str:
@@ -94,15 +102,15 @@ def _tray(outcome: Outcome, scale: float) -> str:
     return f'<div class="cv-small-tray" role="img" aria-label="{described}">{"".join(bands)}</div>'
 
 
-def _legend(comparison: Comparison) -> str:
-    lasts = [outcome.last.sections for outcome in comparison.outcomes.values()]
+def _legend(outcomes: Sequence[Outcome]) -> str:
+    lasts = [outcome.last.sections for outcome in outcomes]
     keys = [
         f'<span><span class="cv-swatch" style="background:{look.fill}"></span>{look.label}</span>'
         for name, look in SECTIONS.items()
         if any(getattr(sections, name) for sections in lasts)
     ]
-    if comparison.terms.setup.reserve:
+    if outcomes[0].setup.reserve:
         keys.append('<span><span class="cv-swatch cv-reserved"></span>Reply reserve</span>')
-    if any(outcome.summarizing_tokens for outcome in comparison.outcomes.values()):
-        keys.append("<span>Tokens before a + are the summarizer's.</span>")
+    if any(outcome.summarizing_tokens for outcome in outcomes):
+        keys.append("<span>Tokens include the summarizer's.</span>")
     return f'<p class="cv-caption cv-policies-key">{" ".join(keys)}</p>'

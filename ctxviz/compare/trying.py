@@ -1,0 +1,162 @@
+"""Try the policies on a chat: all of them, or only as far as it takes to find the best."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from math import inf
+
+from ctxviz.compare.advice import NEVER_ADVISED, may_win, rank
+from ctxviz.compare.outcomes import (
+    Comparison,
+    Outcome,
+    Progress,
+    label_of,
+    outcome_of,
+    recorded_of,
+    statuses_of,
+)
+from ctxviz.compare.savings import savings
+from ctxviz.compare.terms import OWN, Terms
+from ctxviz.cost.anchored import Anchor
+from ctxviz.cost.replayed import best_case
+from ctxviz.engine import Replay
+from ctxviz.engine.replaying import last_only
+from ctxviz.policy import Policy
+from ctxviz.watch import Watch
+
+_CHECKPOINTS = (1 / 16, 1 / 8, 1 / 4, 1 / 2)  # shares of a chat, at which a slow replay may be given up
+_SHORT = 100  # messages
+
+
+def compare(
+    terms: Terms,
+    progress: Progress | None = None,
+    *,
+    policies: Mapping[str, Policy] | None = None,
+    slow_replays: dict[str, Replay] | None = None,
+    others: Mapping[str, Replay] | None = None,
+) -> Comparison:
+    """By default of every preset, and of the desk's own policy if that is fine-tuned.
+
+    `slow_replays` keeps those that summarize, search or keep a record from one call to the next, so that a
+    new detail, price or turn does not repeat their work. `others` are rows that no policy describes.
+    """
+    trial, policies = _Trial(terms, slow_replays), policies or terms.policies
+    for done, (name, policy) in enumerate(policies.items()):
+        if progress:
+            progress(done / len(policies), label_of(name))
+        trial.add(name, trial.replay(name, policy))
+    for name, replay in (others or {}).items():
+        trial.add(name, replay)
+    return trial.comparison()
+
+
+def shortlist(
+    terms: Terms,
+    shown: Collection[str] = (),
+    progress: Progress | None = None,
+    *,
+    slow_replays: dict[str, Replay] | None = None,
+) -> Comparison:
+    """Has the same best policy as `compare`, those `shown`, and any that were tried in full on the way."""
+    trial, policies = _Trial(terms, slow_replays), terms.policies
+    # The fine-tuned policy may lose facts that every preset sends, so it decides which details count.
+    needed = [name for name in policies if name in ("keep-all", OWN, *shown)]
+    rest = sorted((name for name in policies if name not in needed), key=lambda name: _effort(policies[name]))
+    for done, name in enumerate(needed + rest):
+        if progress:
+            progress(done / len(policies), label_of(name))
+        if name in needed:
+            trial.add(name, trial.replay(name, policies[name]))
+        elif replay := trial.contender(name, policies[name]):
+            trial.add(name, replay)
+    trial.outcomes = {name: trial.outcomes[name] for name in policies if name in trial.outcomes}
+    return trial.comparison()
+
+
+def _effort(policy: Policy) -> tuple[int, bool, bool, float]:
+    """The quick ones first, and of those the likeliest to be cheap, as they set the mark for the rest."""
+    notes = policy.record + bool(policy.summary_share) + bool(policy.retrieve_share)
+    return notes, bool(policy.retrieve_share), policy.record, policy.low_mark
+
+
+class _Trial:
+    def __init__(self, terms: Terms, slow_replays: dict[str, Replay] | None) -> None:
+        self._terms, self._kept, self._watch = terms, slow_replays, Watch()
+        self._anchor = anchor = Anchor.of(terms.chat, terms.setup, terms.model)
+        self._recorded, self._estimated = recorded_of(terms), True
+        if anchor and self._recorded:
+            self._recorded = self._recorded._replace(statuses=statuses_of(anchor.replay, terms, Watch()))
+        self.outcomes: dict[str, Outcome] = {}
+
+    def replay(self, name: str, policy: Policy, earlier: Replay | None = None) -> Replay:
+        chat, setup = self._terms.chat, replace(self._terms.setup, policy=policy)
+        earlier = earlier or (self._kept or {}).get(name)
+        replay = earlier.updated(chat, setup) if earlier else Replay.of(chat, setup)
+        if self._kept is not None and _effort(policy)[0]:
+            self._kept[name] = replay
+        return replay
+
+    def add(self, name: str, replay: Replay) -> None:
+        self.outcomes[name] = outcome_of(name, replay, self._terms, self._watch, self._anchor)
+        self._estimated = not replay.counter.exact or self._anchor is not None
+
+    def contender(self, name: str, policy: Policy) -> Replay | None:
+        """A policy's replay, or None as soon as it is plain that it cannot be the best."""
+        so_far = self._so_far()
+        some = next(iter(so_far.outcomes.values()))
+        able = [each for each in so_far.outcomes.values() if may_win(each, so_far)]
+        if name == NEVER_ADVISED or (not some.total and (able or self._anchor)):
+            return None
+        best = min(able, key=rank, default=None)
+        least = max(best.kept if best else 0, so_far.kept_as_recorded)
+        terms, setup = self._terms, replace(self._terms.setup, policy=policy)
+        is_new = name not in (self._kept or {}) and len(terms.chat.messages) > _SHORT
+
+        def kept_in(replay: Replay) -> int:
+            return replace(some, statuses=statuses_of(replay, terms, self._watch)).kept
+
+        most, begun = some.total, None
+        if is_new and policy.retrieve_share and not (policy.summary_share or policy.record):
+            most = kept_in(last_only(terms.chat, setup))
+        if most < least:
+            return None
+        if is_new and best and best.kept == most and _effort(policy)[0] and not self._anchor:
+            for share in _CHECKPOINTS:
+                start = replace(terms.chat, messages=terms.chat.messages[: self._turn_near(share)])
+                begun = begun.updated(start, setup) if begun else Replay.of(start, setup)
+                if self._dollars(begun) > (best.dollars or inf) * (1 + 1e-9):
+                    return None
+        replay = self.replay(name, policy, begun)
+        return replay if kept_in(replay) >= least else None
+
+    def comparison(self) -> Comparison:
+        found = savings(self._anchor, self._terms.model) if self._anchor else []
+        return replace(self._so_far(), savings=tuple(found))
+
+    def _so_far(self) -> Comparison:
+        first, *rest = self.outcomes.values()
+        given = {
+            detail: place
+            for detail, place in first.given.items()
+            if all(detail in each.given for each in rest)
+        }
+        outcomes = {name: replace(outcome, given=given) for name, outcome in self.outcomes.items()}
+        return Comparison(self._terms, outcomes, self._recorded, self._estimated, first.last.number + 1)
+
+    def _turn_near(self, share: float) -> int:
+        """Just after a plain reply, so that the requests before it are those of the whole chat."""
+        messages = self._terms.chat.messages
+        ends = range(int(share * len(messages)), 0, -1)
+        return next(
+            (
+                at
+                for at in ends
+                if (messages[at - 1].role, messages[at].role) == ("assistant", "user")
+                and not messages[at - 1].calls
+            ),
+            0,
+        )
+
+    def _dollars(self, replay: Replay) -> float:
+        model = self._terms.model
+        return best_case(replay, model, pause_seconds=self._terms.pause_seconds).dollars if model else 0
