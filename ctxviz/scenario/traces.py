@@ -7,6 +7,7 @@ from ctxviz.chat import excerpt, plural
 from ctxviz.scenario import written
 from ctxviz.scenario.examples import base_of
 from ctxviz.scenario.value import Scenario
+from ctxviz.text.statements import statements
 from ctxviz.text.words import sentences, words
 
 # A word with a digit, or a capital letter in mid-sentence: a value or a name.
@@ -26,7 +27,7 @@ def removed(scenario: Scenario, deleted: list[str]) -> Scenario:
 
     quotes = [each for text in deleted for each in sentences(text) if len(words(each)) >= _LEAST_QUOTED_WORDS]
     stored = {key: _plain(each.text) for key, each in written.texts(scenario).items()}
-    signs = {_plain(each) for each in (*quotes, *_TELLING.findall("\n".join(deleted)))} if stored else set()
+    signs = {_plain(each) for each in (*quotes, *_values("\n".join(deleted)))} if stored else set()
     repeating = {
         key for key, text in stored.items() if any(each in text and each not in left for each in signs)
     }
@@ -70,13 +71,18 @@ def _left(old: Scenario, new: Scenario) -> str:
     if before[at] in base_of(new.example).chat.messages:
         return ""
     rest = _plain(now[at].text) if is_edit else ""
-    signs = {_plain(each): each for each in _TELLING.findall(before[at].text) if _plain(each) not in rest}
+    signs = {_plain(each): each for each in _values(before[at].text) if _plain(each) not in rest}
     texts = [_plain(message.text) for message in now] if signs else []
     for plain, sign in signs.items():
         if count := sum(plain in text for text in texts):
             others = plural(count, "other message")
             return f"“{excerpt(sign)}” is still in {others}, so it may still be sent, saved or shared."
     return ""
+
+
+def _values(text: str) -> list[str]:
+    """Its names and numbers, and what its writer states, as a password may be a plain word."""
+    return [*_TELLING.findall(text), *(value for _, value in statements(text) if value)]
 
 
 def _plain(text: str) -> str:

@@ -184,3 +184,10 @@ def test_a_value_that_outlives_its_message_in_a_reply_is_told_of():
         (bakery, edits.delete(bakery, 1)),
     ):
         assert traces.notice(old, new) == ""
+
+
+def test_a_stated_value_is_traced_though_it_is_a_plain_word():
+    desk = after(example("empty"), "my password is hunter", "what is my password?")
+    assert "“hunter” is still in" in traces.notice(desk, edits.delete(desk, 1))
+    desk = replace(edits.delete(desk, 4), summaries={"key": StoredText("They log in with hunter.", "person")})
+    assert "hunter" not in codec.encode_whole(edits.delete(desk, 1))
