@@ -39,6 +39,7 @@ def test_a_reply_streams_in_and_the_visitor_chooses_who_answers(model, visit):
     visitor = visit(model.app)
     assert model.bodies == []
     box = visitor.page.get_by_test_id("stChatInputTextArea")
+    expect(box).to_have_attribute("placeholder", "Type a turn for the real model")
     box.fill("Which cake?")
     box.press("Enter")
     expect(visitor.page.locator(".cv-streaming")).to_contain_text("<b>Lemon")

@@ -22,7 +22,9 @@ def show() -> None:
     row = st.container(horizontal=True, gap="xsmall", key="chat_buttons")
     if (unsent := UNSENT.take()) is not None:
         _INPUT.set(unsent)
-    typed = st.chat_input("Type the next turn, such as “My name is Ana”", key=_INPUT.key)
+    # Presenter mode and some lessons hide the switch, so the input itself says where a turn goes.
+    turn = "a turn for the real model" if live.chosen() else "the next turn, such as “My name is Ana”"
+    typed = st.chat_input(f"Type {turn}", key=_INPUT.key)
     if typed is not None:
         try:
             send(typed)
