@@ -13,6 +13,11 @@ from ctxviz.text.tables import printable, to_text
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
+        "--look-alikes",
+        action="store_true",
+        help="plant the code among other codes, which is harder (default: among dull notes)",
+    )
+    parser.add_argument(
         "--tokens", type=int, metavar="N", help="test this one prompt length (default: three that fit)"
     )
     parser.add_argument(
@@ -43,6 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
         known.default_lengths if arguments.tokens is None else (arguments.tokens,),
         arguments.trials,
         default_reply_tokens(host) if arguments.reply_tokens is None else arguments.reply_tokens,
+        arguments.look_alikes,
     )
     plan.check(known, caller)
     for notice in (*known.unknowns, plan.cost(known)):

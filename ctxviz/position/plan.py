@@ -12,6 +12,7 @@ from ctxviz.providers.models import Model
 DEPTHS = (0.0, 0.25, 0.5, 0.75, 1.0)
 TRIALS, MOST_TRIALS = 3, 100
 SHORTEST, LONGEST = 100, 2_000_000
+LONGEST_AMONG_LOOK_ALIKES = 16_000  # past it, the names run out
 REPLY_TOKENS = 64
 
 _DEFAULT_LONGEST = 4000
@@ -58,10 +59,12 @@ class Plan:
     lengths: tuple[int, ...]
     trials: int = TRIALS
     reply_tokens: int = REPLY_TOKENS
+    look_alikes: bool = False
 
     def __post_init__(self) -> None:
+        longest = LONGEST_AMONG_LOOK_ALIKES if self.look_alikes else LONGEST
         for name, value, least, most in (
-            *(("prompt's length in tokens", length, SHORTEST, LONGEST) for length in self.lengths),
+            *(("prompt's length in tokens", length, SHORTEST, longest) for length in self.lengths),
             ("number of trials", self.trials, 1, MOST_TRIALS),
             ("reply's limit in tokens", self.reply_tokens, 1, LONGEST),
         ):

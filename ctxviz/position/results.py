@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
+from math import sqrt
 from typing import NamedTuple
 
 from ctxviz.chat import Json, plural
 from ctxviz.live.receipt import looks_cut
 from ctxviz.position.plan import DEPTHS
+
+# Digits in groups of three, as in 123,456 or 123 456, are one number.
+_NUMBER = re.compile(r"\d{1,3}(?:[,.' \u00a0\u202f-]\d{3})+(?!\d)|\d+")
+_Z = 1.96  # 95% of a normal distribution lies within this many standard deviations
 
 
 class Trial(NamedTuple):
@@ -21,7 +27,10 @@ class Trial(NamedTuple):
 
     @property
     def found(self) -> bool:
-        return not self.error and self.value in self.reply
+        """The first number of the code's length is the answer, so that reciting every code is no find."""
+        numbers = (re.sub(r"\D", "", number) for number in _NUMBER.findall(self.reply))
+        answer = next((number for number in numbers if len(number) == len(self.value)), None)
+        return not self.error and answer == self.value
 
 
 class Tally(NamedTuple):
@@ -32,6 +41,16 @@ class Tally(NamedTuple):
     @property
     def share(self) -> float | None:
         return self.found / self.trials if self.trials else None
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95% interval for the share."""
+        if not self.trials:
+            return 0.0, 1.0
+        middle = self.found + _Z**2 / 2
+        spread = _Z * sqrt(self.found * (self.trials - self.found) / self.trials + _Z**2 / 4)
+        whole = self.trials + _Z**2
+        return max(0.0, (middle - spread) / whole), min(1.0, (middle + spread) / whole)
 
     def __str__(self) -> str:
         return f"{self.found:,} of {self.trials:,}"
@@ -44,6 +63,7 @@ class Results:
     lengths: tuple[int, ...]
     planned: int
     calls: list[Trial] = field(default_factory=list)
+    look_alikes: bool = False
 
     def tally(self, *, tokens: int | None = None, depth: float | None = None) -> Tally:
         chosen = [t for t in self.calls if tokens in (None, t.tokens) and depth in (None, t.depth)]
@@ -82,6 +102,7 @@ class Results:
             "date": self.date,
             "lengths": list(self.lengths),
             "planned": self.planned,
+            "look_alikes": self.look_alikes,
             "results": [{"depth": depth, **self.tally(depth=depth)._asdict()} for depth in DEPTHS],
             "calls": [{**trial._asdict(), "found": trial.found} for trial in self.calls],
         }
@@ -89,4 +110,5 @@ class Results:
     @classmethod
     def from_json(cls, saved: Json) -> Results:
         calls = [Trial(*(call[name] for name in Trial._fields)) for call in saved["calls"]]
-        return cls(saved["model"], saved["date"], tuple(saved["lengths"]), saved["planned"], calls)
+        lengths, look_alikes = tuple(saved["lengths"]), saved.get("look_alikes", False)
+        return cls(saved["model"], saved["date"], lengths, saved["planned"], calls, look_alikes)

@@ -14,14 +14,16 @@ _FAILURES_IN_A_ROW = len(DEPTHS) + 1
 
 
 def begin(caller: Caller, plan: Plan) -> Results:
-    return Results(caller.host.model, date.today().isoformat(), plan.lengths, len(plan.calls))
+    today = date.today().isoformat()
+    return Results(caller.host.model, today, plan.lengths, len(plan.calls), look_alikes=plan.look_alikes)
 
 
 def run(caller: Caller, plan: Plan, results: Results) -> Iterator[Trial]:
     """Each trial is added to `results`, and then yielded."""
     random, failures = Random(), 0
+    build = prompt.among_look_alikes if plan.look_alikes else prompt.build
     for tokens, depth in plan.calls:
-        message, value = prompt.build(tokens, depth, caller.host.model, random)
+        message, value = build(tokens, depth, caller.host.model, random)
         try:
             reply = caller.call([message], plan.reply_tokens)
         except Fault as fault:
