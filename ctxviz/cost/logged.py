@@ -11,8 +11,9 @@ from ctxviz.cost.bills import Bill, Line, priced
 from ctxviz.cost.calls import Table, served_of
 from ctxviz.cost.pricing import Pricing
 from ctxviz.cost.recorded import from_usage
-from ctxviz.engine import replay
-from ctxviz.engine.request import MAX_WINDOW, RECORDED
+from ctxviz.engine import Replay
+from ctxviz.engine.recorded import recorded_setup
+from ctxviz.engine.request import MAX_WINDOW
 from ctxviz.errors import InputError
 from ctxviz.providers.models import ESTIMATE, Model
 from ctxviz.providers.table import rules_of
@@ -99,7 +100,7 @@ def as_billed(chats: Sequence[Chat], calls: Table, pricing: Pricing) -> Sent:
     for chat, log in zip(chats, calls.logs, strict=True):
         if not (kept := {call.usage.call for call in log.calls if call.kind == "reply"}):
             continue
-        replayed = replay(chat, RECORDED, window=MAX_WINDOW, model=chat.model or ESTIMATE)
+        replayed = Replay.of(chat, recorded_setup(MAX_WINDOW, chat.model or ESTIMATE))
         bill = from_usage(replayed, pricing)
         places: dict[int | None, int] = {}
         for request, line in zip(replayed.requests, bill.lines if bill else (), strict=False):

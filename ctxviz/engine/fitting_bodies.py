@@ -13,6 +13,7 @@ from ctxviz.engine.planner import Planner
 from ctxviz.engine.request import Setup
 from ctxviz.errors import DoesNotFit
 from ctxviz.policy import Policy, as_policy
+from ctxviz.providers import open_models
 from ctxviz.providers.blocks import Itemized, Memo, apportion
 from ctxviz.providers.body import Body, read_body
 from ctxviz.providers.counter import Counter
@@ -30,6 +31,7 @@ def fit_request(body: Json, policy: Policy | str, *, window: int, reserve: int =
     Raises `DoesNotFit` if what must be sent leaves no room for the reserve.
     """
     read, memo = read_body(body), Memo()
+    open_models.allow(read.model)
     counted, dialect = itemize(body, memo), dialect_of(read)
     units = list(dialect.units(read))
     policy = as_policy(policy)
@@ -41,13 +43,13 @@ def fit_request(body: Json, policy: Policy | str, *, window: int, reserve: int =
         replace(policy, pins=pins), window, reserve, read.model, shape="portable" if is_anthropic else "auto"
     )
     needs_shape = setup.is_portable and isinstance(dialect, OpenAIChat)
-    if counted.total + reserve <= window and not (needs_shape or _acts_with_room_to_spare(policy)):
+    if counted.total <= setup.most_tokens and not (needs_shape or _acts_with_room_to_spare(policy)):
         return deepcopy(body)
 
     counter = _BodyCounter(read, counted, units)
     for attempt in range(1, _TRIES + 1):
         sent = body | _planned(read, dialect, units, setup, counter)
-        excess = itemize(sent, memo).total + reserve - window
+        excess = itemize(sent, memo).total - setup.most_tokens
         if excess <= 0:
             return deepcopy(sent)
         counter.request_tokens += excess * attempt  # our sum of the parts was short of the count of the whole

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 
 from ctxviz.chat import Chat, Message, RecordEntry
 from ctxviz.engine.cutting import Cut
-from ctxviz.engine.layout import Frame, Part, first_message, note, shape_tokens
+from ctxviz.engine.layout import Frame, Part, first_message, note, sent, shape_tokens
 from ctxviz.engine.ledger import Ledger, last_before
 from ctxviz.engine.own import Own
 from ctxviz.engine.request import CutCause, Request, Sections, Setup, SummaryCall, Verdict, digest
@@ -20,6 +20,7 @@ from ctxviz.memory import summary as summaries
 from ctxviz.memory.record import Record
 from ctxviz.memory.search import Retrieval, Shelf
 from ctxviz.memory.summary import Summary
+from ctxviz.providers.blocks import apportion
 from ctxviz.providers.models import ESTIMATE
 from ctxviz.providers.table import counter_for, provider_of
 from ctxviz.text.corrections import Reader
@@ -37,13 +38,23 @@ class _AlreadySent:
         return position == self.question or position in self.held
 
 
+def _totalling(sections: Sections, total: int, messages: Sequence[Message]) -> Sections:
+    """The sections, made to add up to a template's count. With no system prompt, it may add its own."""
+    added = total + sections.hidden - sum(sections)
+    if added > 0 and messages and not messages[0].is_instruction:
+        return sections._replace(system=sections.system + added)
+    shares = apportion(total, sections[1:]) if added else sections[1:]
+    return Sections(sections.hidden, *shares)
+
+
 class Planner:
     def __init__(self, chat: Chat, setup: Setup, own: Own | None = None) -> None:
         self._own = own = own or Own()
         self._setup = setup
         self._policy = policy = setup.policy
         self._tools = chat.tools
-        self.counter = own.counter or counter_for(setup.model)
+        self.counter = own.counter or counter_for(setup.model).for_chat(chat.messages, chat.tools)
+        self._most = setup.most_tokens
         self.ledger = self._new_ledger()
         self._shelves_facts = bool(policy.retrieve_share and policy.search_facts and chat.facts.strip())
         self.shelf = (
@@ -72,7 +83,7 @@ class Planner:
         self._unsqueezed: dict[int, tuple[int, CutCause]] = {}  # by a request's end, its cut before shaping
         self._tools_beside: tuple[Message | None, int] = (None, self.counter.tools(chat.tools, None))
         self._most_tool_tokens = self._tools_beside[1]
-        self.ledger.room = setup.window - setup.reserve - self._fixed_tokens()
+        self.ledger.room = self._most - self._fixed_tokens()
         self.extend(chat.messages)
         opening = chat.messages[0] if self.ledger.prompt_end else facts
         if opening and policy.timestamp != "top":
@@ -92,7 +103,7 @@ class Planner:
         return self.counter.message(note(text))
 
     def plan(self, previous: Request | None, end: int, *, answered: bool, search: bool = True) -> Request:
-        ledger, policy, setup = self.ledger, self._policy, self._setup
+        ledger, policy = self.ledger, self._policy
         least_cut = previous.cut if previous else 0
         if previous and previous.end in self._unsqueezed:
             position, cause = self._unsqueezed[previous.end]
@@ -102,8 +113,8 @@ class Planner:
         clock = self._clock(number, end)
         clock_tokens = self.note_tokens(clock) if clock else 0
         fixed = hidden + self._fixed_tokens()
-        room = max(0, setup.window - setup.reserve - fixed - ledger.whole.sums[ledger.prompt_end])
-        space = setup.window - setup.reserve - fixed - ledger.held_tokens(end) - clock_tokens
+        room = max(0, self._most - fixed - ledger.whole.sums[ledger.prompt_end])
+        space = self._most - fixed - ledger.held_tokens(end) - clock_tokens
         summary_allowance = min(int(room * policy.summary_share), policy.summary_cap)
         search_allowance = min(int(room * policy.retrieve_share), policy.retrieve_cap)
 
@@ -135,6 +146,8 @@ class Planner:
         space -= record.tokens
         rolling, call = self._summarize(previous, cut.position, summary_allowance)
 
+        may_grow = bool(self.frame.shaper) or self.counter.counts_whole
+
         def build(spare: int) -> Request:
             """With at most `spare` tokens for the summary and the search's results."""
             summary = rolling
@@ -158,7 +171,7 @@ class Planner:
                 cleared=cut.cleared,
                 sections=sections,
                 input_tokens=sum(sections),
-                fits=sum(sections) + setup.reserve <= setup.window,
+                fits=sum(sections) <= self._most,
                 reply_tokens=ledger.tokens(end) if answered else None,
                 left_out_tokens=cut.left_out_tokens,
                 set_aside=set_aside,
@@ -169,10 +182,10 @@ class Planner:
                 summary_call=call,
                 retrieval=retrieval,
             )
-            return self._as_sent(request) if self._tools or self.frame.shaper else request
+            return self._as_sent(request) if self._tools or may_grow else request
 
         request = build(max(0, space - cut.tokens()))
-        if not self.frame.shaper:
+        if not may_grow:
             return request
         # Marks and fillers may overflow it. Notes give way first, then history, then the record. Later
         # requests go on from the cut as it was, so that both shapes summarize the same messages.
@@ -180,7 +193,7 @@ class Planner:
         if not rolling and cut.position < least_cut:
             cut.position, cut.cause = least_cut, "window"
             request = build(max(0, space - cut.tokens()))
-        while (excess := request.input_tokens + setup.reserve - setup.window) > 0:
+        while (excess := request.input_tokens - self._most) > 0:
             notes = request.sections.summary + request.sections.retrieved
             if not (notes or (policy.trim and cut.squeeze(excess))):
                 if not record.tokens:
@@ -304,8 +317,8 @@ class Planner:
             summary = summaries.written(stored.text, stored.author, budget, self.note_tokens)
         else:
             summary = summaries.roll(earlier, crossed, budget, self.note_tokens)
-        sent = sum(map(self.counter.message, prompt)) + self.counter.request_tokens
-        return summary, SummaryCall(key, sent, summary.tokens, stored.author if stored else "", start, budget)
+        read = sum(map(self.counter.message, prompt)) + self.counter.request_tokens
+        return summary, SummaryCall(key, read, summary.tokens, stored.author if stored else "", start, budget)
 
     def _search(self, cut: Cut, budget: int) -> Retrieval | None:
         if self.shelf is None or not cut.turn:
@@ -324,12 +337,15 @@ class Planner:
         sections = request.sections
         if self._tools:
             sections = sections._replace(tools=self._tool_tokens(first_message(self.frame, request)))
-        if self.frame.shaper:
+        if self.counter.counts_whole:
+            messages = [part.message for part in sent(self.frame, request)]
+            sections = _totalling(sections, self.counter.whole(messages, self._tools), messages)
+        elif self.frame.shaper:
             sizes, added = sections._asdict(), shape_tokens(self.frame, request)
             name = next((name for name in ("history", "question") if sizes[name] > max(0, -added)), None)
             name = name or max(sizes.keys() - {"hidden", "tools"}, key=lambda name: (sizes[name], name))
             sections = sections._replace(**{name: sizes[name] + added})
-        fits = sum(sections) + self._setup.reserve <= self._setup.window
+        fits = sum(sections) <= self._most
         return request._replace(sections=sections, input_tokens=sum(sections), fits=fits)
 
     def _tool_tokens(self, first: Message | None) -> int:

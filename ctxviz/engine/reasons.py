@@ -26,8 +26,10 @@ _RECORDED_CUTS = {"compaction": "the app compacted its history", "app": "the app
 
 def overflow_advice(sections: Sections, setup: Setup) -> str:
     """By how much a request overflows, what takes the room, and what to change."""
-    excess = sum(sections) + setup.reserve - setup.window
+    excess = sum(sections) - setup.most_tokens
     reserved = f" and {setup.reserve:,} reserved for the reply" if setup.reserve else ""
+    if setup.margin:
+        reserved += f" and a margin of {setup.margin:,} since this model's count is an estimate"
     size = (
         f"The request is {plural(excess, 'token')} too large: "
         f"{sum(sections):,} sent{reserved}, in a window of {setup.window:,}."

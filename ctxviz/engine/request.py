@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, get_args
@@ -15,7 +16,7 @@ from ctxviz.memory.search import Retrieval
 from ctxviz.memory.summary import Summary
 from ctxviz.policy import Policy
 from ctxviz.providers.models import ESTIMATE
-from ctxviz.providers.table import provider_of
+from ctxviz.providers.table import margin, provider_of
 
 Verdict = Literal["pinned", "kept", "cleared", "retrieved", "summarized", "dropped"]
 Shape = Literal["auto", "system", "portable"]
@@ -50,6 +51,7 @@ class Setup:
     summaries: Mapping[str, StoredText] = field(default_factory=dict)
     as_recorded: bool = False  # follow the chat's log, and not the policy
     shape: Shape = "auto"
+    has_own_counter: bool = False
 
     def __post_init__(self) -> None:
         check_window(self.window, self.reserve)
@@ -57,6 +59,17 @@ class Setup:
             raise InputError(f"The model is {self.model!r}. Give its name, such as 'gpt-4o' or 'estimate'.")
         if self.shape not in get_args(Shape):
             raise InputError(f"The shape is {self.shape!r}. Choose from {', '.join(get_args(Shape))}.")
+
+    @property
+    def margin(self) -> int:
+        """Tokens left free besides the reserve, where the model's tokenizer is not known."""
+        share = 0 if self.as_recorded or self.has_own_counter else margin(self.model)
+        return math.floor(share * (self.window - self.reserve))
+
+    @property
+    def most_tokens(self) -> int:
+        """The largest request that fits."""
+        return self.window - self.reserve - self.margin
 
     @property
     def is_portable(self) -> bool:

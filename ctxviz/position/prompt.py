@@ -53,7 +53,9 @@ def among_look_alikes(tokens: int, depth: float, model: str, random: Random) -> 
     """As `build`, but every sentence gives a code, each with a name and four digits of its own."""
     names = random.sample(_NAMES, len(_NAMES))
     codes = random.sample(range(1000, 10_000), len(names))
-    planted, *others = (f"The code for the {name} is {code}." for name, code in zip(names, codes, strict=True))
+    planted, *others = (
+        f"The code for the {name} is {code}." for name, code in zip(names, codes, strict=True)
+    )
     question = f"What is the code for the {names[0]}?"
     counter = counter_for(model)
     room = tokens - counter.request_tokens - counter.message(Message("user", f"{planted}\n\n{question}"))

@@ -88,9 +88,15 @@ def _times(model: Model, factor: float) -> Model:
     return replace(model, prices=_scaled(model.prices, factor), tiers=tiers)
 
 
-@lru_cache(maxsize=256)
 def window_of(name: str) -> Window | None:
     """Known even for a model with no price. One that is not listed takes its family's, marked as assumed."""
+    provider, family = identify(name)
+    own = provider.window(family)
+    return Window(own, None, is_assumed=False) if own else _listed_window(name)
+
+
+@lru_cache(maxsize=256)
+def _listed_window(name: str) -> Window | None:
     if provider_of(name).model(name) or len(name) > _LONGEST_NAME:
         return None
     from ctxviz.providers import price_list

@@ -13,6 +13,7 @@ class Counter(ABC):
     """A request costs `request_tokens`, plus its tools, plus each of its messages."""
 
     exact = False  # where it is False, the figures are labelled as estimates
+    counts_whole = False  # a request is more than the sum of its messages, so ask `whole`
     request_tokens = 0  # paid once a request, such as the tokens that prime the reply
     counted_attachments: tuple[str, ...] = ()  # the kinds that `message` includes
     agent_tool_weight = 1.0  # what a coding agent's calls and results are billed, over their count here
@@ -33,6 +34,14 @@ class Counter(ABC):
     def tools(self, tools: Sequence[Json], first: Message | None) -> int:
         """What the definitions add to a request that opens with `first`. No `first` is the dearest case."""
         return self.message(Message("system", compact(list(tools)))) if tools else 0
+
+    def whole(self, messages: Sequence[Message], tools: Sequence[Json]) -> int:
+        """A request as it is sent. Asked only where `counts_whole` is set."""
+        raise NotImplementedError
+
+    def for_chat(self, messages: Sequence[Message], tools: Sequence[Json]) -> "Counter":
+        """This counter, or one that is marked as an estimate where the chat holds what it cannot count."""
+        return self
 
     # The rest is asked only when a whole request body is counted.
 
@@ -64,6 +73,9 @@ class Counter(ABC):
     def closing(self, body: Body) -> int:
         """The tokens after the last message, with those that the request's settings add."""
         return self.request_tokens
+
+    def is_exact_for(self, body: Body) -> bool:
+        return self.exact
 
     def is_exact(self, attachment: Attachment) -> bool:
         return False

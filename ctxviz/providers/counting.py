@@ -7,6 +7,7 @@ from itertools import islice
 
 from ctxviz.chat import Json, Message
 from ctxviz.errors import InputError
+from ctxviz.providers import open_models
 from ctxviz.providers.blocks import Block, Counted, Itemized, Memo, apportion
 from ctxviz.providers.body import Body, read_body
 from ctxviz.providers.content import read_content
@@ -22,6 +23,7 @@ _STORED_ELSEWHERE = ("previous_response_id", "conversation", "prompt", "mcp_serv
 
 def count(request: Json) -> int:
     """The input tokens of a request body for OpenAI chat, OpenAI Responses or Anthropic, by its `model`."""
+    open_models.allow(read_body(request).model)
     return itemize(request).total
 
 
@@ -43,7 +45,7 @@ def _itemize(body: Body, memo: Memo) -> Itemized:
     uncounted = [name for _, name in head.uncounted]
     uncounted += (f"what {key} refers to" for key in _STORED_ELSEWHERE if body.given.get(key))
     defers = any(map(is_deferred, body.given_tools))
-    exact = counter.exact and not defers
+    exact = counter.is_exact_for(body) and not defers
     label = counter.reply_label(body.schema)
     key = body.items_key
     rules = (counter, key, label, bool(body.given_tools))
@@ -57,9 +59,10 @@ def _itemize(body: Body, memo: Memo) -> Itemized:
         blocks, uncounted = counter.with_found_tools(body, blocks, uncounted)
     if blocks and (mark := own_mark(body.given)) and not blocks[-1].mark:
         blocks[-1] = blocks[-1]._replace(mark=mark)
+    summed = sum(block.tokens for block in blocks) + counter.closing(body)
     return Itemized(
         model=body.model,
-        total=sum(block.tokens for block in blocks) + counter.closing(body),
+        total=counter.whole(body.messages, body.tools) if counter.counts_whole else summed,
         exact=exact and not uncounted,
         uncounted=tuple(uncounted),
         blocks=tuple(blocks),

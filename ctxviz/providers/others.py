@@ -7,6 +7,8 @@ from ctxviz.providers.counter import Counter
 from ctxviz.providers.openai.counting import OpenAICounter
 from ctxviz.providers.provider import Family, Provider
 
+MARGIN = 0.2  # with SmolLM2's small vocabulary, a request filled to our count was 17% larger
+
 
 class _StandIn(OpenAICounter):
     def resent_reasoning(self, body: Body, message: Message) -> int:
@@ -23,11 +25,15 @@ class Unknown(Provider):
     def counter(self, family: Family) -> Counter:
         return _StandIn(family, exact=False)
 
+    def margin(self, family: Family) -> float:
+        return MARGIN
+
     def accuracy(self, family: Family) -> str:
+        margin = self.margin(family)
         return (
             "A rough estimate, made with OpenAI's tokenizer and message format. This model's own differ, and "
             "with tools it may add hundreds of hidden tokens."
-        )
+        ) + f" A margin of {margin:.0%} of the room is left free." * bool(margin)
 
 
 class CacheOnly(Unknown):
@@ -38,6 +44,10 @@ class CacheOnly(Unknown):
 
     def family(self, model: str) -> Family | None:
         return Family(self.name) if self.name in model else None
+
+    def margin(self, family: Family) -> float:
+        """A listed maker's model is not unknown. A server's name may stand for any model."""
+        return 0 if self.popular else MARGIN
 
     def cache_rules(self, family: Family, has_cache_price: bool) -> Rules:
         return self.listed_rules[0]

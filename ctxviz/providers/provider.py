@@ -60,6 +60,14 @@ class Provider(ABC):
         """The settings of a request that must stay the same for a hit, leaving out those at their default."""
         return ()
 
+    def window(self, family: Family) -> int | None:
+        """Set only where it does not come from the price list."""
+        return None
+
+    def margin(self, family: Family) -> float:
+        """The share of the room that is left free, because the count may be too low."""
+        return 0
+
     def input_limit(self, family: Family, window: int) -> int | None:
         """Set only where less input is accepted than the window holds."""
         return None

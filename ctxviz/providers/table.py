@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from ctxviz.errors import InputError
-from ctxviz.providers import others, teaching
+from ctxviz.providers import open_models, others, teaching
 from ctxviz.providers.anthropic.provider import Anthropic
 from ctxviz.providers.cache_rules import Rules
 from ctxviz.providers.counter import Counter
@@ -11,7 +11,9 @@ from ctxviz.providers.models import Model
 from ctxviz.providers.openai.provider import OpenAI
 from ctxviz.providers.provider import Family, Provider
 
+_OPEN_MODELS = open_models.OpenModels()
 PROVIDERS: tuple[Provider, ...] = (
+    _OPEN_MODELS,
     teaching.Estimate(),
     teaching.Tokenizer(),
     Anthropic(),
@@ -26,9 +28,15 @@ PROVIDERS: tuple[Provider, ...] = (
 _counters: dict[Family, Counter] = {}  # bounded, as names fall into a limited number of families
 
 
-@lru_cache(maxsize=256)
 def identify(model: str) -> tuple[Provider, Family]:
     """Sees through resellers' prefixes, dates and fine-tune ids."""
+    # A folder's name keeps its case, and the host may yet choose a model that a file named first.
+    family = _OPEN_MODELS.family(model.strip())
+    return (_OPEN_MODELS, family) if family else _identified(model)
+
+
+@lru_cache(maxsize=256)
+def _identified(model: str) -> tuple[Provider, Family]:
     name = model.strip().lower()
     return next((provider, family) for provider in PROVIDERS if (family := provider.family(name)))
 
@@ -58,6 +66,11 @@ def rules_for(model: str, *, has_cache_price: bool = False) -> Rules:
 def accuracy(model: str) -> str:
     provider, family = identify(model)
     return provider.accuracy(family)
+
+
+def margin(model: str) -> float:
+    provider, family = identify(model)
+    return provider.margin(family)
 
 
 def by_rank() -> list[Provider]:

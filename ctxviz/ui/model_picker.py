@@ -8,9 +8,10 @@ import streamlit as st
 
 from ctxviz.chat import clean, excerpt
 from ctxviz.engine.request import MAX_WINDOW
-from ctxviz.providers import catalog
+from ctxviz.providers import catalog, open_models
 from ctxviz.providers.catalog import UnknownModel
-from ctxviz.providers.models import ESTIMATE, TOKENIZERS, Model, Prices
+from ctxviz.providers.models import ESTIMATE, TOKENIZERS, Model, Prices, Window
+from ctxviz.providers.table import accuracy
 from ctxviz.scenario import naming, saved
 from ctxviz.ui import state, text
 
@@ -29,21 +30,23 @@ def show() -> None:
     scenario = state.scenario()
     st.selectbox(
         "Model or tokenizer",
-        list(dict.fromkeys([*_TEACHING, scenario.model, *catalog.names()])),
+        list(dict.fromkeys([*_TEACHING, *open_models.listed(), scenario.model, *catalog.names()])),
         accept_new_options=True,
         help="Type to search, or enter a name of your own.",
         **state.bind("model", scenario.model, _choose),
     )
     listed = _listed(scenario.model)
-    if listed is None:
+    if listed is None and not scenario.model.startswith(open_models.PREFIX):
         _near_matches("side")
     if scenario.model not in _TEACHING:
-        _window(listed)
+        _window(catalog.window_of(scenario.model))
     _price_boxes("side", listed.prices if listed else Prices(), per_row=2)
     if listed and scenario.prices != Prices():
         st.button("Use its listed prices", width="stretch", on_click=lambda: state.change(prices=Prices()))
     if model := _listed(scenario.model, scenario.prices):
         text.caption(f"{model.price_source} {model.accuracy}")
+    else:
+        text.caption(accuracy(scenario.model))
 
 
 def priced_model() -> Model | None:
@@ -135,8 +138,8 @@ def _near_matches(place: str) -> None:
             st.button(f"`{match}`", key=f"{place}_match_{match}", on_click=_choose, args=(match,))
 
 
-def _window(listed: Model | None) -> None:
-    window = listed and (listed.input_limit or listed.window)
+def _window(known: Window | None) -> None:
+    window = known and (known.input_limit or known.tokens)
     if not window:
         st.number_input(
             "Its window is not listed. What is it?",
