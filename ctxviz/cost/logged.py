@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from typing import Any
 
 from ctxviz.cache.simulator import Served
 from ctxviz.chat import Chat, Logged, Usage, excerpt, plural
@@ -118,7 +119,9 @@ def as_billed(chats: Sequence[Chat], calls: Table, pricing: Pricing) -> Sent:
 
 
 def _audited(line: Line, usage: Usage, is_priced: bool, earlier: int | None) -> Audited:
-    served = {field.name: getattr(line, field.name) for field in fields(Served)} | {"earlier": earlier}
+    served: dict[str, Any] = {field.name: getattr(line, field.name) for field in fields(Served)} | {
+        "earlier": earlier
+    }
     each = Audited(**served, model=usage.model, place="", estimated=False, uncounted=())
     dollars = line.buckets.uncached + line.buckets.cached + line.buckets.written
     return replace(each, dollars=dollars, lost_dollars=line.lost_dollars) if is_priced else each

@@ -13,7 +13,7 @@ from ctxviz.engine.request import Request, Setup, Shape
 from ctxviz.errors import DoesNotFit, InputError
 from ctxviz.memory.search import Scorer
 from ctxviz.policy import Policy, as_policy
-from ctxviz.providers import objects
+from ctxviz.providers import objects, open_models
 from ctxviz.providers.models import ESTIMATE
 from ctxviz.providers.openai.wire import from_openai
 from ctxviz.providers.rewriting import Dialect, OpenAIChat, Unit
@@ -96,7 +96,8 @@ class Fitter:
             )
         _check_own(policy, summarizer=summarizer, search=search, counter=counter)
         known = tuple(RecordEntry(str(key), str(value)) for key, value in (record or {}).items())
-        self._setup = Setup(policy, window, reserve, model, known, shape=shape)
+        open_models.allow(model)
+        self._setup = Setup(policy, window, reserve, model, known, shape=shape, has_own_counter=bool(counter))
         self._facts, self._tools = facts, deepcopy(read_tools(tools or ()))
         self._own = Own(summarizer, search, TextCounter(counter) if counter else None)
         self._seen: list[Any] = []  # copies, since a caller may change its messages in place

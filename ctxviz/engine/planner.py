@@ -194,7 +194,7 @@ class Planner:
             cut.position, cut.cause = least_cut, "window"
             request = build(max(0, space - cut.tokens()))
         while (excess := request.input_tokens - self._most) > 0:
-            notes = request.sections.summary + request.sections.retrieved
+            notes = sum(each.tokens for each in (request.summary, request.retrieval) if each)
             if not (notes or (policy.trim and cut.squeeze(excess))):
                 if not record.tokens:
                     break

@@ -16,6 +16,7 @@ from ctxviz.memory import record as records
 from ctxviz.memory import summary as summaries
 from ctxviz.memory.search import Placed
 from ctxviz.policy import Policy, as_policy
+from ctxviz.providers import open_models
 from ctxviz.providers.counter import Counter
 from ctxviz.providers.models import ESTIMATE
 
@@ -36,6 +37,7 @@ def replay(
     wrote, by the key of their call. A request that overflows is a result, not an error.
     The policy "recorded" gives what the chat's own log says was sent.
     """
+    open_models.allow(model)
     if policy == RECORDED:
         return Replay.of(chat, recorded_setup(window, model))
     return Replay.of(chat, Setup(as_policy(policy), window, reserve, model, tuple(record), summaries or {}))

@@ -97,7 +97,9 @@ def window_of(name: str) -> Window | None:
 
 @lru_cache(maxsize=256)
 def _listed_window(name: str) -> Window | None:
-    if provider_of(name).model(name) or len(name) > _LONGEST_NAME:
+    if own := provider_of(name).model(name):
+        return Window(own.window, own.input_limit, is_assumed=False) if own.window else None
+    if len(name) > _LONGEST_NAME:
         return None
     from ctxviz.providers import price_list
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from ctxviz.chat import Attachment, Json, Message, ToolCall, clean
 from ctxviz.providers import vocab
@@ -12,6 +13,7 @@ from ctxviz.providers.counter import Counter
 from ctxviz.providers.fields import compact
 from ctxviz.providers.openai.images import is_exact, openai_image
 from ctxviz.providers.openai.prompt import render_schema, render_tools
+from ctxviz.providers.openai.responses import is_call
 from ctxviz.providers.provider import Family
 from ctxviz.providers.tools import is_deferred
 
@@ -152,6 +154,13 @@ class OpenAICounter(Counter):
         return self.request_tokens + (
             4 + self.text(f" to=functions.{forced}") if kind == "tool" and forced else 0
         )
+
+    def is_exact_for(self, body: Body) -> bool:
+        """In Responses, no rule is confirmed for parallel calls, or for tools on gpt-5."""
+        if body.items_key != "input":
+            return self.exact
+        is_parallel = any(is_call(a) and is_call(b) for a, b in pairwise(body.items))
+        return self.exact and not is_parallel and not (self.is_gpt5 and body.given_tools)
 
     def is_exact(self, attachment: Attachment) -> bool:
         return is_exact(attachment, self.family)
