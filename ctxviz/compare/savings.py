@@ -132,7 +132,7 @@ def _clearing(anchor: Anchor) -> _Tried:
         steps.append(Step(request.input_tokens - gone, shared))
         last_end = request.end
     if count:
-        action = f"Clearing old tool results, {CLEARED_AT_ONCE:,} tokens at a time"
+        action = f"Clearing old tool results in batches of {CLEARED_AT_ONCE:,} tokens"
         catch = f"Only the newest {RESULTS_KEPT} stay, so the agent may run a tool again."
         yield "clear", action, anchor.bill(steps).dollars, catch
 

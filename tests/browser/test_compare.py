@@ -6,11 +6,6 @@ from playwright.sync_api import expect
 from tests.browser.driver import LAPTOP, PHONE
 
 
-def unfold(visitor, title):
-    visitor.page.locator("summary", has_text=title).click()
-    visitor.settle()
-
-
 def test_a_cure_brings_the_allergy_back_and_changes_the_answer(server, visit):
     visitor = visit(server)
     card = visitor.page.locator(".cv-lost")
@@ -41,7 +36,7 @@ def test_from_the_recommendation_to_the_code(server, visit):
 def test_answers_charts_and_table(server, visit):
     visitor = visit(f"{server}/compare")
     page = visitor.page
-    unfold(visitor, "Every policy, with answers and charts")
+    visitor.unfold("Every policy, with answers and charts")
     visitor.tab("Survival")
     expect(page.locator(".js-plotly-plot").first).to_contain_text("allergic to walnuts")
     visitor.tab("Other windows")
@@ -65,7 +60,7 @@ def test_watched_text_stays_text_on_a_phone(server, visit):
     button = page.get_by_role("button", name="Use this policy").bounding_box()
     assert button["y"] + button["height"] < PHONE["height"]
     assert page.locator(".cv-policies").evaluate("table => table.scrollWidth <= table.clientWidth")
-    unfold(visitor, "Watched details")
+    visitor.unfold("Watched details")
     visitor.click("Priya")
     visitor.enter("Watch a detail", typed)
     expect(page.locator(".cv-watched b")).to_have_text(["“allergic to walnuts”", "“Priya”", f"“{typed}”"])
