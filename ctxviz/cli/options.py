@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING
 from ctxviz.chat import plural
 from ctxviz.errors import InputError
 from ctxviz.files import MAX_BYTES, ListedChat, Loaded
-from ctxviz.providers import catalog
+from ctxviz.providers import catalog, open_models
 from ctxviz.providers.models import ESTIMATE, TOKENIZERS
+from ctxviz.providers.table import accuracy, margin
 from ctxviz.text.tables import printable
 
 if TYPE_CHECKING:
@@ -30,7 +31,8 @@ def add_chat_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model",
         metavar="M",
-        help="a model's name, o200k_base, cl100k_base or estimate (default: the file's, or else estimate)",
+        help="a model's name, hf:OWNER/NAME, hf:FOLDER, o200k_base, cl100k_base or estimate "
+        "(default: the file's, or else estimate)",
     )
     parser.add_argument("--chat", type=int, default=1, metavar="K", help="which of the file's chats, from 1")
     parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
@@ -89,17 +91,19 @@ def _chat_of(scenario: Scenario) -> Loaded:
 
 
 def _model_and_window(chosen: str | None, in_file: str, window: int | None) -> tuple[str, int]:
+    open_models.allow(chosen)
     name = chosen or in_file or ESTIMATE
     known = catalog.window_of(name)
     try:
         catalog.lookup(name)
     except InputError as unknown:
-        if chosen and window is None and not known:
-            raise InputError(f"{unknown} To go on without prices, give --window.") from None
-        warn(str(unknown))
+        if not name.startswith(open_models.PREFIX):
+            warn(str(unknown))
+    if margin(name):
+        warn(accuracy(name))
     known_window = (known.input_limit or known.tokens) if known else None
     if window is None and known and known.is_assumed:
         warn(f"A window of {known_window:,} is assumed, as for others of its family. Set it with --window.")
     if window is None and known_window is None and chosen and chosen not in (ESTIMATE, *TOKENIZERS):
-        raise InputError(f"The window of {name} is not known. Give it with --window.")
+        warn(f"The window of {name} is not known, so {DEFAULT_WINDOW:,} is assumed. Set it with --window.")
     return name, window if window is not None else known_window or DEFAULT_WINDOW

@@ -71,6 +71,16 @@ class Results:
         return Tally(len(chosen) - failed, sum(trial.found for trial in chosen), failed)
 
     @property
+    def setting(self) -> str:
+        return "among look-alikes" if self.look_alikes else "among dull notes"
+
+    @property
+    def has_dip(self) -> bool:
+        """Whether the middle is worse than the better end by more than chance would explain."""
+        start, middle, end = (self.tally(depth=depth).interval for depth in (0.0, 0.5, 1.0))
+        return middle[1] < max(start[0], end[0])
+
+    @property
     def finding(self) -> str:
         if not (whole := self.tally()).trials:
             return "No call was answered, so nothing was measured."

@@ -7,9 +7,12 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from ctxviz.providers import vocab
+from ctxviz.providers import open_models, vocab
 from ctxviz.providers.models import ESTIMATE, TOKENIZERS
+from ctxviz.providers.openai.counting import OpenAICounter
 from ctxviz.providers.table import counter_for
+
+_MOST_SPLIT = 32  # tokens in one piece, for a text that is itself full of replacement marks
 
 
 class Piece(NamedTuple):
@@ -26,8 +29,36 @@ class Sample(NamedTuple):
     tokens: dict[str, int]  # by tokenizer
 
 
+def tokenizer_of(model: str) -> str | None:
+    """The name of a model's own tokenizer. None where its counts are made without it."""
+    counter = counter_for(model)
+    if isinstance(counter, open_models.TemplateCounter):
+        return model
+    return counter.tokenizer if type(counter) is OpenAICounter else None
+
+
+def encode(tokenizer: str, text: str) -> list[int]:
+    counter = counter_for(tokenizer)
+    if isinstance(counter, open_models.TemplateCounter):
+        return counter.encode(text)
+    return vocab.encode(tokenizer, text)
+
+
+def _decoded_pieces(counter: open_models.TemplateCounter, ids: Sequence[int]) -> Iterator[Piece]:
+    """Each is decoded after the one before it, since some tokenizers drop a space that opens a text."""
+    before = start = 0
+    for end in range(1, len(ids) + 1):
+        known, text = (counter.tokenizer.decode(list(ids[before:stop]), False) for stop in (start, end))
+        if not text.endswith("\ufffd") or end == len(ids) or end - start >= _MOST_SPLIT:
+            yield Piece(text[len(known) :], tuple(ids[start:end]))
+            before, start = start, end
+
+
 def pieces(tokenizer: str, ids: Sequence[int]) -> Iterator[Piece]:
     """Joined, their texts are the text that was encoded."""
+    if isinstance(counter := counter_for(tokenizer), open_models.TemplateCounter):
+        yield from _decoded_pieces(counter, ids)
+        return
     token_bytes = vocab.encoding(tokenizer).decode_single_token_bytes
     decoder = codecs.getincrementaldecoder("utf-8")()
     text, start = "", 0
@@ -73,8 +104,8 @@ def sample_texts() -> dict[str, dict[str, str]]:
     return {group: data[group] for group in ("languages", "kinds")}
 
 
-def samples(group: str) -> list[Sample]:
+def samples(group: str, tokenizers: Sequence[str] = TOKENIZERS) -> list[Sample]:
     return [
-        Sample(name, text, estimate(text), {each: len(vocab.encode(each, text)) for each in TOKENIZERS})
+        Sample(name, text, estimate(text), {each: len(encode(each, text)) for each in tokenizers})
         for name, text in sample_texts()[group].items()
     ]

@@ -5,9 +5,10 @@ from ctxviz.ui.position.measured import shipped
 
 def test_a_reminder_puts_the_lost_detail_at_the_end_of_the_request(server, visit):
     visitor = visit(f"{server}/position")
-    expect(visitor.headline).to_contain_text("is not in this request")
+    finding = visitor.page.locator(".st-key-position_finding")
+    expect(finding).to_contain_text("is not in this request")
     visitor.page.get_by_text("Repeat a reminder at the end").click()
-    expect(visitor.headline).to_contain_text("is near the end of the request")
+    expect(finding).to_contain_text("is near the end of the request")
     expect(visitor.page.locator(".cv-request-end p").last).to_contain_text("Reminder: ")
     expect(visitor.page.get_by_text("2307.03172")).to_be_visible()
 
@@ -17,5 +18,6 @@ def test_with_no_model_a_measured_result_is_shown_with_its_source(server, visit)
     results, _ = shipped()
     assert results.tally().trials >= 15
     expect(visitor.page.locator(".cv-say", has_text=results.finding)).to_be_visible()
-    expect(visitor.page.get_by_text(f"Measured on {results.date}")).to_contain_text("ctxviz needle")
+    expect(visitor.page.get_by_text(f"Measured on {results.date}")).to_be_in_viewport()
+    expect(visitor.page.get_by_text("ctxviz needle --look-alikes")).to_be_visible()
     expect(visitor.page.get_by_role("button", name="Run the test")).to_have_count(0)

@@ -111,3 +111,31 @@ def test_with_no_model_nothing_is_simulated(capsys):
     status, out, err = run(capsys, "--json")
     assert (status, out) == (1, "")
     assert "CTXVIZ_BASE_URL" in err
+
+
+@pytest.mark.parametrize(
+    ("value", "reply", "found"),
+    [
+        ("123456", "It is 123,456.", True),
+        ("123456", "123 456", True),
+        ("123456", "91234567", False),
+        ("1996", "The code is 1,996.", True),
+        ("1996", "2041. The code for the fern shed is 1996.", False),
+    ],
+)
+def test_the_first_number_of_the_codes_length_is_the_answer(value, reply, found):
+    assert position.Trial(100, 0.0, value, reply).found == found
+
+
+def test_look_alikes_each_have_their_own_code(server, capsys):
+    server.respond = says("No idea.")
+    _, report, _ = run(capsys, "--look-alikes", "--tokens", "400", "--trials", "1", "--json")
+    assert report["look_alikes"]
+    for body, call in zip(server.bodies, report["calls"], strict=True):
+        codes = [word for word in body["messages"][-1]["content"].replace(".", "").split() if word.isdigit()]
+        assert len(set(codes)) == len(codes) > 25
+        assert codes.index(call["value"]) == round(call["depth"] * (len(codes) - 1))
+
+
+def test_the_interval_is_wilsons():
+    assert position.Tally(20, 5, 0).interval == pytest.approx((0.112, 0.469), abs=0.001)

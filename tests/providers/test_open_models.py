@@ -7,6 +7,7 @@ from openai import OpenAI
 
 import ctxviz
 from ctxviz.chat import Chat, Message
+from ctxviz.cli import main
 from ctxviz.engine import Replay
 from ctxviz.engine.request import Setup
 from ctxviz.errors import DoesNotFit, InputError
@@ -148,6 +149,37 @@ def test_a_page_loads_only_what_the_host_lists(model_with, monkeypatch):
     assert table.counter_for(model).exact
     assert not table.counter_for("hf:./gone").exact
     assert "names no folder" in table.accuracy("hf:./gone")
+
+
+@pytest.mark.parametrize("command", ["replay", "compare", "bill", "audit"])
+def test_a_files_model_is_never_loaded(nothing_loads, tmp_path, capsys, command):
+    log = tmp_path / "log.jsonl"
+    usage = {"prompt_tokens": 900, "completion_tokens": 5}
+    reply = {
+        "model": "hf:some/one",
+        "choices": [{"message": {"role": "assistant", "content": "Yes."}}],
+        "usage": usage,
+    }
+    calls = (
+        {"request": {"model": "hf:some/one", "messages": chat(n)[:-1]}, "response": reply} for n in (1, 2)
+    )
+    log.write_text("\n".join(map(json.dumps, calls)))
+    status = main([command, str(log)])
+    if command == "replay":
+        assert (status, "only the host may choose" in capsys.readouterr().err) == (0, True)
+
+
+def test_the_flag_loads_a_model_and_its_window(model_with, tmp_path, capsys):
+    (file := tmp_path / "chat.json").write_text(json.dumps(chat(2)))
+    assert main(["replay", str(file), "--model", model_with(), "--json"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert (report["window"], report["estimated"]) == (700, False)
+
+    assert main(["replay", str(file), "--model", "llama3.1:8b"]) == 0
+    out, err = capsys.readouterr()
+    assert "(an estimate)" in out
+    assert "8,000 is assumed" in err
+    assert "margin of 20%" in err
 
 
 def test_an_unknown_models_margin_is_left_free():

@@ -25,7 +25,7 @@ from ctxviz.ui.cost import views as cost_views
 from ctxviz.ui.cost.charts import lines_chart, totals_chart
 from ctxviz.ui.lessons import spotlight
 from ctxviz.ui.lessons.progress import Sheet
-from ctxviz.ui.position import places
+from ctxviz.ui.position import measured, places
 from ctxviz.ui.tokens import copies, languages
 
 _WINDOWS_OF = ("gpt-4o", "claude-haiku-4-5", "gpt-5", "claude-sonnet-4-6", "gemini-2.5-flash")
@@ -43,6 +43,7 @@ def show(step: Step, described: Desk, sheet: Sheet) -> None:
         "cache": _cache,
         "position": partial(_position, sheet),
         "study": position.tendency,
+        "test": measured.lesson_view,
         "languages": languages.show,
     }
     if view in others:
@@ -66,7 +67,7 @@ def _windows() -> None:
 
 def _copies(described: Desk) -> None:
     copies.COUNT.start_at(described.copies)
-    copies.show(described.document, may_send=False)
+    copies.show_bare(described.document)
     st.text(described.document)
 
 

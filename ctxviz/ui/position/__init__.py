@@ -9,18 +9,18 @@ from ctxviz.ui.position.charts import paper_curves
 
 
 def show() -> None:
-    top = st.container()
+    results = measured.newest()
+    measured.headline(results)
     left, right = st.columns(2, gap="medium")
-    with left.container(gap="small"):
+    with left.container(gap="xsmall"):
+        measured.curve(results)
+    with right.container(gap="xsmall"):
+        top = st.container(key="position_finding")
         placed = places.show()
     with top:
-        text.headline(
-            places.finding(placed),
-            "Fitting is not using: models tend to use the start and the end of a request best.",
-        )
-    with right.container(gap="xsmall"):
-        tendency()
+        text.say(places.finding(placed))
     measured.show()
+    tendency()
 
 
 def tendency() -> None:

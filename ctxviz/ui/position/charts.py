@@ -40,29 +40,48 @@ def paper_curves() -> go.Figure:
     )
 
 
-def measured_curve(results: Results) -> go.Figure:
+def measured_curve(results: Results, contrast: Results | None = None) -> go.Figure:
+    """With each share's 95% interval. `contrast` is drawn behind it, as a dotted line."""
     tallies = [results.tally(depth=depth) for depth in DEPTHS]
+    behind = [
+        {
+            "type": "scatter",
+            "mode": "lines",
+            "name": f"{each.setting.capitalize()}: {each.tally()}",
+            "x": _DEPTH_NAMES,
+            "y": [each.tally(depth=depth).share for depth in DEPTHS],
+            "line": {"color": SERIES[1], "width": 2, "dash": "dot"},
+        }
+        for each in filter(None, [contrast])
+    ]
     trace = {
         "type": "scatter",
         "mode": "lines+markers+text",
         "x": _DEPTH_NAMES,
         "y": [tally.share for tally in tallies],
         "text": list(map(str, tallies)),
-        "textposition": "top center",
+        "name": results.setting.capitalize(),
+        "textposition": "bottom right",
+        "error_y": {
+            "array": [tally.interval[1] - (tally.share or 0) for tally in tallies],
+            "arrayminus": [(tally.share or 0) - tally.interval[0] for tally in tallies],
+            "color": SERIES[0],
+        },
         "cliponaxis": False,
         "line": {"color": SERIES[0], "width": 3},
         "marker": {"size": 10},
         "hovertemplate": "%{x}: found in %{text}<extra></extra>",
     }
     return figure(
-        [trace],
-        showlegend=False,
-        xaxis=_DEPTH_AXIS | {"range": [-0.5, len(DEPTHS) - 0.5]},
+        [trace, *behind],
+        showlegend=bool(behind),
+        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 13}},
+        xaxis=_DEPTH_AXIS | {"range": [-0.3, len(DEPTHS) + 0.1]},
         yaxis={
-            "title": {"text": "Found, at all lengths"},
+            "title": {"text": "Found"},
             "tickformat": ".0%",
             "tickvals": [0, 0.5, 1],
-            "range": [-0.05, 1.15],
+            "range": [-0.12, 1.05],
             "gridcolor": FAINT,
             "zerolinecolor": INK,
         },

@@ -1,6 +1,7 @@
 """The position test: a result that was really measured, and with a real model, one's own."""
 
 import json
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 
@@ -13,6 +14,7 @@ from ctxviz.live import Caller
 from ctxviz.position.plan import (
     DEPTHS,
     LONGEST,
+    LONGEST_AMONG_LOOK_ALIKES,
     MOST_TRIALS,
     SHORTEST,
     TRIALS,
@@ -23,15 +25,39 @@ from ctxviz.ui import live, state, text
 from ctxviz.ui.position.charts import measured_curve, measured_map
 from ctxviz.ui.state import Slot
 
-_FULL_SCORE = "No dip at these lengths. Copying one code is far easier than the study's task."
-_FEW_TRIALS = "With few trials, a small difference may be chance."
-_OWN_RESULTS: Slot[position.Results | None] = Slot("position_results")
+_OWN_RESULTS: Slot[tuple[position.Results, ...]] = Slot("position_results", ())
+
+
+def newest() -> position.Results:
+    """The visitor's last test that measured something, or else the shipped one."""
+    return next((each for each in reversed(_OWN_RESULTS.get()) if each.tally().trials), shipped()[0])
+
+
+def curve(results: position.Results) -> None:
+    is_shipped = results is shipped()[0]
+    contrast = shipped("needle.json")[0] if is_shipped else None
+    text.chart(measured_curve(results, contrast), results.finding, key="position_curve", height=270)
+    source = f"Measured on {results.date}" if is_shipped else "Your own test"
+    text.caption(f"A code {results.setting}. Bars are 95% intervals. {source}, on {results.model}.")
+
+
+def headline(results: position.Results) -> None:
+    start, middle, end = (results.tally(depth=depth) for depth in (0.0, 0.5, 1.0))
+    lesson = "Fitting is not using" if results.has_dip else "No clear dip in this test"
+    text.headline(
+        f"{lesson}: a code was found in {start} trials at the start, "
+        f"{middle} in the middle and {end} at the end."
+    )
+
+
+def lesson_view() -> None:
+    headline(shipped()[0])
+    curve(shipped()[0])
 
 
 def show() -> None:
     text.heading(
-        "Test a real model",
-        "A fresh six-digit code is planted among dull notes, and the model is asked for it.",
+        "Test a real model", "A fresh code is planted at five depths, and the model is asked for it."
     )
     caller, plan = live.caller(), None
     # Behind a fold, as looking up the model's price and window takes seconds.
@@ -41,52 +67,45 @@ def show() -> None:
     ):
         with fold:
             plan = _controls(caller)
+    if not caller:
+        text.caption("To test another model, set CTXVIZ_BASE_URL and CTXVIZ_MODEL.")
     progress = st.empty()
     if caller and plan:
-        results = position.begin(caller, plan)
-        _OWN_RESULTS.set(results)
         with progress.container():
-            _run(caller, plan, results)
+            _run(caller, plan)
         st.rerun()
-    if own := _OWN_RESULTS.get():
-        draw(own, "Your own test.")
+    for number, own in reversed(list(enumerate(_OWN_RESULTS.get(), 1))):
+        _describe(own, f"Your test {number}", f"own_{number}")
         st.download_button(
             "Download the results, which a reload would lose",
-            lambda: json.dumps(own.to_json(), indent=1),
-            f"position-test-{own.date}.json",
+            json.dumps(own.to_json(), indent=1),
+            f"position-test-{own.date}-{number}.json",
             "application/json",
+            key=f"position_download_{number}",
             on_click="ignore",
             icon=":material/download:",
         )
-    else:
-        results, method = shipped()
-        how = "" if caller else " To test another model, set CTXVIZ_BASE_URL and CTXVIZ_MODEL."
-        draw(results, f"Measured on {results.date}, {method}{how}")
+    for number, (results, method) in enumerate((shipped(), shipped("needle.json"))):
+        _describe(results, f"Measured {method}", f"shipped_{number}")
 
 
 @cache
-def shipped() -> tuple[position.Results, str]:
-    saved = json.loads((files("ctxviz") / "data" / "needle.json").read_text("utf-8"))
-    return position.Results.from_json(saved), f"{saved['server']}, with the command “{saved['command']}”."
+def shipped(name: str = "needle_look_alikes.json") -> tuple[position.Results, str]:
+    saved = json.loads((files("ctxviz") / "data" / name).read_text("utf-8"))
+    return position.Results.from_json(saved), f"{saved['server']}, with the command “{saved['command']}”"
 
 
-def draw(results: position.Results, source: str) -> None:
-    text.say(results.finding)
+def _describe(results: position.Results, source: str, key: str) -> None:
+    text.say(f"{results.setting.capitalize()}: {results.finding}")
+    text.caption(f"{source}.")
     for caveat in results.caveats:
-        text.notice(caveat, "warning")
-    if results.tally().trials:
-        left, right = st.columns(2, gap="medium")
-        with left:
-            text.chart(measured_curve(results), results.finding, key="position_curve", height=250)
-        with right:
-            text.chart(measured_map(results), results.finding, key="position_map", height=250)
-        reading = _FULL_SCORE if results.tally().share == 1 else _FEW_TRIALS
-        text.caption(f"{reading} {source}")
-    fold = st.expander("Every call and its reply", type="compact", key="fold_trials", on_change="rerun")
+        text.caption(caveat)
+    fold = st.expander("Every call and its reply", type="compact", key=f"fold_{key}", on_change="rerun")
     if fold.open:
         with fold:
+            text.chart(measured_map(results), results.finding, key=f"position_map_{key}", height=250)
             header = ["Tokens", "Depth", "Planted", "Result", "Reply"]
-            text.table("Every call", header, map(_row, results.calls))
+            text.table(f"Every call: {source}", header, map(_row, results.calls))
 
 
 def _row(trial: position.Trial) -> list[str | int]:
@@ -97,14 +116,16 @@ def _row(trial: position.Trial) -> list[str | int]:
 def _controls(caller: Caller) -> position.Plan | None:
     """Draw the test's settings. Returns their plan if the visitor has just started the test."""
     known = state.memo("position_terms", caller.host, lambda: position.terms(caller))
+    look_alikes = st.toggle("Among look-alikes, which is harder than among dull notes", value=True)
+    most = LONGEST_AMONG_LOOK_ALIKES if look_alikes else LONGEST
     with st.container(horizontal=True):
         longest = st.number_input(
-            "Longest prompt, in tokens", SHORTEST, LONGEST, max(known.default_lengths), 100, width=200
+            "Longest prompt, in tokens", SHORTEST, most, max(known.default_lengths), 100, width=200
         )
         trials = st.number_input("Trials at each point", 1, MOST_TRIALS, TRIALS, width=160)
         cap = caller.host.output_tokens
         reply = st.number_input("Reply limit", 1, cap, default_reply_tokens(caller.host), width=160)
-    plan = position.Plan(lengths_up_to(longest), trials, reply)
+    plan = position.Plan(lengths_up_to(longest), trials, reply, look_alikes)
     sizes = ", ".join(f"{length:,}" for length in plan.lengths)
     text.say(f"{caller.host.model}, at {len(DEPTHS)} depths in {sizes} tokens: {plan.cost(known)}")
     text.caption(" ".join([*known.unknowns, live.caps(caller)]))
@@ -116,10 +137,13 @@ def _controls(caller: Caller) -> position.Plan | None:
     return plan if st.button("Run the test", type="primary") else None
 
 
-def _run(caller: Caller, plan: position.Plan, results: position.Results) -> None:
-    # Any click starts a new run of the page, which ends this one at its next drawing.
+def _run(caller: Caller, plan: position.Plan) -> None:
+    # Any click starts a new run of the page, which ends this one at its next drawing. The new run may
+    # start while a call is still out, so a trial is kept only after a drawing has shown that it has not.
     st.button("Stop and keep the results", key="position_stop")
+    results, earlier = position.begin(caller, plan), _OWN_RESULTS.get()
     bar = st.progress(0.0, f"0 of {results.planned} calls")
     for _ in position.run(caller, plan, results):
         done = len(results.calls)
         bar.progress(done / results.planned, f"{done} of {results.planned} calls; found in {results.tally()}")
+        _OWN_RESULTS.set((*earlier, replace(results, calls=list(results.calls))))

@@ -7,8 +7,9 @@ import streamlit as st
 from ctxviz import tokens
 from ctxviz.chat import plural
 from ctxviz.errors import InputError
-from ctxviz.providers import vocab
+from ctxviz.providers import open_models
 from ctxviz.providers.models import TOKENIZERS
+from ctxviz.providers.table import accuracy
 from ctxviz.scenario import edits
 from ctxviz.ui import state, text
 from ctxviz.ui.state import Slot
@@ -16,25 +17,26 @@ from ctxviz.ui.tokens import copies, languages, pieces
 
 _OPENING = "Mirela’s unbelievably gluten-free birthday cake costs $1,249.50 🎂"
 _OFFERED = ("English", "Khmer", "Chinese", "Code", "Numbers", "Emoji")
+_CHOSEN = Slot("tokens_chosen", "")
 _TEXT = Slot("tokens_text", "")
 
 
 def show() -> None:
     top = st.container()
-    typed = _text_box()
+    typed, tokenizer = _text_box()
     try:
         typed = edits.checked_text(typed, "text", may_be_empty=True)
     except InputError as error:
         text.notice(str(error), "error")
         typed = ""
-    ids = state.memo("token_ids", typed, lambda: {name: vocab.encode(name, typed) for name in TOKENIZERS})
+    ids = state.memo("token_ids", (typed, tokenizer), lambda: tokens.encode(tokenizer, typed))
     with top:
-        text.headline(*_headline(typed, ids))
+        text.headline(*_headline(typed, len(ids), tokenizer))
 
     views: dict[str, Callable[[], None]] = {
-        "The pieces": lambda: pieces.show(typed, ids),
-        "Other languages": languages.show,
-        "How many fit": lambda: copies.show(typed),
+        "The pieces": lambda: pieces.show(typed, ids, tokenizer),
+        "Other languages": lambda: languages.show(tokenizer),
+        "How many fit": lambda: copies.show(typed, tokenizer),
     }
     for tab, view in zip(
         st.tabs(list(views), key="tokens_tab", on_change="rerun"), views.values(), strict=True
@@ -44,26 +46,36 @@ def show() -> None:
                 view()
 
 
-def _headline(typed: str, ids: dict[str, list[int]]) -> tuple[str, str]:
+def _headline(typed: str, count: int, tokenizer: str) -> tuple[str, str]:
     if not typed:
         return "A model reads tokens, not letters.", "Type or paste some text to see its tokens."
-    newer, older = (len(ids[name]) for name in TOKENIZERS)
-    guess = tokens.estimate(typed)
     return (
-        f"A model reads this text as {plural(newer, 'token')}, not as {plural(len(typed), 'character')}.",
-        f"That is with {TOKENIZERS[0]}; the older {TOKENIZERS[1]} makes {older:,}. "
-        f"The estimate of four characters a token says {guess:,}.",
+        f"A model reads this text as {plural(count, 'token')}, not as {plural(len(typed), 'character')}.",
+        f"Counted with {tokenizer}.",
     )
 
 
-def _text_box() -> str:
+def _tokenizer() -> str:
+    """The desk's own, until another is chosen here."""
+    desks = tokens.tokenizer_of(state.scenario().model)
+    offered = list(dict.fromkeys(filter(None, (*TOKENIZERS, desks, *open_models.listed()))))
+    chosen = _CHOSEN.get() if _CHOSEN.get() in offered else desks or offered[0]
+    bound = state.bind("tokens_tokenizer", chosen, _CHOSEN.set)
+    st.selectbox("Tokenizer", offered, width=200, label_visibility="collapsed", **bound)
+    if tokens.tokenizer_of(chosen) is None:
+        state.tell(accuracy(chosen), "warning")
+    return tokens.tokenizer_of(chosen) or offered[0]
+
+
+def _text_box() -> tuple[str, str]:
     _TEXT.start_at(_OPENING)
     typed = st.text_area("Type or paste any text", key=_TEXT.key, height=90, persist_state="session")
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        tokenizer = _tokenizer()
         st.html('<span class="cv-caption">Or try:</span>', width="content")
         for name in _OFFERED:
             st.button(name, size="small", on_click=_use_sample, args=(name,))
-    return typed or ""
+    return typed or "", tokenizer
 
 
 def _use_sample(name: str) -> None:

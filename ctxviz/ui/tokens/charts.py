@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import plotly.graph_objects as go
 
-from ctxviz.providers.models import TOKENIZERS
 from ctxviz.tokens import Sample
 from ctxviz.ui.charts import FAINT, SERIES, figure
 
@@ -12,12 +11,13 @@ from ctxviz.ui.charts import FAINT, SERIES, figure
 def languages(samples: Sequence[Sample]) -> go.Figure:
     """The first sample is the English one."""
     english = samples[0].tokens
-    ordered = sorted(samples, key=lambda sample: -sample.tokens[TOKENIZERS[0]])
+    first = next(iter(english))
+    ordered = sorted(samples, key=lambda sample: -sample.tokens[first])
     traces = [
         {
             "type": "bar",
             "orientation": "h",
-            "name": f"{tokenizer}, {bar} bar",
+            "name": tokenizer,
             "y": [sample.name for sample in ordered],
             "x": [sample.tokens[tokenizer] for sample in ordered],
             "text": [f"{sample.tokens[tokenizer] / english[tokenizer]:.1f}×" for sample in ordered],
@@ -27,7 +27,7 @@ def languages(samples: Sequence[Sample]) -> go.Figure:
             "marker": {"color": colour},
             "hovertemplate": "%{y}: %{x} tokens, %{text} English<extra></extra>",
         }
-        for tokenizer, colour, bar in zip(TOKENIZERS, SERIES, ("upper", "lower"), strict=False)
+        for tokenizer, colour in zip(english, SERIES, strict=False)
     ]
     most = max(max(sample.tokens.values()) for sample in samples)
     return figure(

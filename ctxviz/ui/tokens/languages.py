@@ -8,54 +8,42 @@ from ctxviz.providers.models import ESTIMATE, TOKENIZERS, Model
 from ctxviz.ui import state, text
 from ctxviz.ui.tokens.charts import languages
 
-_NEWER, _OLDER = TOKENIZERS
 
-
-def show() -> None:
-    samples = tokens.samples("languages")
-    english, dearest = samples[0], max(samples, key=lambda sample: sample.tokens[_NEWER])
-    newer, older = (dearest.tokens[name] / english.tokens[name] for name in TOKENIZERS)
+def show(tokenizer: str = TOKENIZERS[0]) -> None:
+    samples = tokens.samples("languages", [tokenizer])
+    english, dearest = samples[0].tokens[tokenizer], max(samples, key=lambda sample: sample.tokens[tokenizer])
     finding = (
-        f"In {dearest.name}, the same sentence costs {newer:.1f} times what it does in English, "
-        f"and {older:.1f} times with the older tokenizer."
+        f"In {dearest.name}, the same sentence costs {dearest.tokens[tokenizer] / english:.1f} times "
+        "what it does in English."
     )
     text.heading(finding)
-    text.chart(languages(samples), finding, key="languages", height=470)
+    text.chart(languages(samples), finding, key="languages", height=300)
 
     model = _priced_model()
     price = model.prices.input_mtok or 0
-
-    def size(sample: tokens.Sample, name: str) -> list[str | int]:
-        return [sample.tokens[name], f"{sample.tokens[name] / english.tokens[name]:.1f}×"]
-
+    sizes = ((sample, sample.tokens[tokenizer]) for sample in samples)
     text.table(
         "One sentence in each language",
-        ["Language", _NEWER, "Ratio", "Cost", _OLDER, "Ratio", "Estimate", "Sentence"],
-        (
-            [s.name, *size(s, _NEWER), money(s.tokens[_NEWER] * price), *size(s, _OLDER), s.estimate, s.text]
-            for s in samples
-        ),
+        ["Language", "Tokens", "Ratio", "Cost", "Sentence"],
+        ([s.name, size, f"{size / english:.1f}×", money(size * price), s.text] for s, size in sizes),
     )
     text.caption(
-        f"Ratios are to English. The cost is for sending the sentence a million times, by {_NEWER}, "
+        f"Ratios are to English. The cost is for sending the sentence a million times, by {tokenizer}, "
         f"at the input price of the model “{model.name}”: {money(price)} a million tokens. "
         "A language model wrote the translations."
     )
-    _other_kinds()
+    _other_kinds(tokenizer)
 
 
-def _other_kinds() -> None:
-    samples = tokens.samples("kinds")
-    worst = max(samples, key=lambda sample: abs(1 - sample.estimate / sample.tokens[_NEWER]))
-    error = tokens.error_of(worst.estimate, worst.tokens[_NEWER])
+def _other_kinds(tokenizer: str) -> None:
+    sizes = [(sample, sample.tokens[tokenizer]) for sample in tokens.samples("kinds", [tokenizer])]
+    worst, real = max(sizes, key=lambda pair: abs(1 - pair[0].estimate / pair[1]))
+    error = tokens.error_of(worst.estimate, real)
     text.heading("Code, numbers and emoji", f"On {worst.name.lower()}, the estimate is {error}.")
     text.table(
         "Code, numbers and emoji",
-        ["Kind", _NEWER, _OLDER, "Estimate", f"Its error on {_NEWER}", "Text"],
-        (
-            [s.name, *s.tokens.values(), s.estimate, tokens.error_of(s.estimate, s.tokens[_NEWER]), s.text]
-            for s in samples
-        ),
+        ["Kind", "Tokens", "Four characters a token would be", "Text"],
+        ([s.name, size, tokens.error_of(s.estimate, size), s.text] for s, size in sizes),
     )
 
 

@@ -1,6 +1,6 @@
 """Each token as a coloured piece with its id, and the wrapper that a message adds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from html import escape
 from itertools import islice
 
@@ -12,38 +12,38 @@ from ctxviz.providers.models import ESTIMATE, TOKENIZERS
 from ctxviz.providers.table import counter_for
 from ctxviz.ui import text
 
-PAGE = 300  # pieces drawn at once for each tokenizer
+PAGE = 300  # pieces drawn at once
 
-_USED_BY = dict(zip(TOKENIZERS, ("GPT-4o and later", "GPT-3.5 and GPT-4"), strict=True))
 _MARKS = {" ": "·", "\n": "↵", "\t": "⇥"}
 _MOST_CHARACTERS = 200  # in some scripts, token after token ends inside a character
 _MOST_IDS = 12
 
 
-def show(typed: str, ids: Mapping[str, Sequence[int]]) -> None:
-    """`ids` holds the text's tokens under each tokenizer's name."""
+def show(typed: str, ids: Sequence[int], tokenizer: str) -> None:
     if not typed:
         text.caption("There is no text yet.")
         return
-    split = {name: tokens.pieces(name, each) for name, each in ids.items()}
     page = 1
-    if (pages := -(-max(map(len, ids.values())) // PAGE)) > 1:
+    if (pages := -(-len(ids) // PAGE)) > 1:
         page = st.number_input(f"Page, of {pages:,} with up to {PAGE} pieces each", 1, pages, width=280)
-    guess = tokens.estimate(typed)
-    for column, name in zip(st.columns(len(ids)), ids, strict=True):
-        with column.container(gap="xsmall"):
-            text.heading(f"{name}: {plural(len(ids[name]), 'token')}", _USED_BY[name])
-            text.caption(f"The estimate, {guess:,}, is {tokens.error_of(guess, len(ids[name]))}.")
-            shown = "".join(map(_piece_html, islice(split[name], (page - 1) * PAGE, page * PAGE)))
-            st.html(
-                f'<div class="cv-pieces" dir="auto" tabindex="0" role="region" aria-label="{name} pieces">'
-                f"{shown or 'The text ends on an earlier page.'}</div>"
-            )
+    shown = "".join(map(_piece_html, islice(tokens.pieces(tokenizer, ids), (page - 1) * PAGE, page * PAGE)))
+    st.html(
+        f'<div class="cv-pieces" dir="auto" tabindex="0" role="region" '
+        f'aria-label="{escape(tokenizer)} pieces">'
+        f"{shown or 'The text ends on an earlier page.'}</div>"
+    )
     text.caption(
         "Under each piece is its id, and · is a space. A piece with several ids is that many tokens: "
-        "its characters were split into bytes."
+        "its characters were split into bytes. The rule of four characters a token would be "
+        f"{tokens.error_of(tokens.estimate(typed), len(ids) or 1)} here."
     )
-    wrapper(typed, len(ids[TOKENIZERS[0]]))
+    if tokenizer in TOKENIZERS:
+        wrapper(typed, len(ids))
+    else:
+        whole = counter_for(tokenizer).whole([Message("user", typed)], ())
+        text.heading(
+            f"As a request, it is {plural(whole, 'token')}", "The model's chat template adds the rest."
+        )
 
 
 def wrapper(typed: str, bare: int) -> None:
