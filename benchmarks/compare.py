@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.measure import at_most, data_folder
 
-# The page runs in a process of its own for each checkout, after a visit that loads its modules.
+# The page runs in a process of its own for each checkout, after a shorter chat has warmed it up.
 _VISIT = """
 import random, sys, time
 from streamlit.testing.v1 import AppTest
@@ -27,7 +27,7 @@ def visit(turns):
     assert not app.run().exception
     return time.process_time() - start
 
-visit(5)
+visit(150)
 print(visit(1000))
 """
 

@@ -24,7 +24,7 @@ from ctxviz.engine.recorded import recorded_setup
 from ctxviz.engine.request import MAX_WINDOW
 from ctxviz.errors import InputError
 from ctxviz.files import Loaded, load
-from ctxviz.providers import catalog
+from ctxviz.providers import catalog, open_models
 from ctxviz.providers.models import ESTIMATE
 from ctxviz.text.tables import Cell
 
@@ -42,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    open_models.allow(arguments.model)
     pricing, files = pricing_of(arguments), _load(arguments.file)
     chats = [chat for loaded in files for chat in loaded.billed.values()]
     logs = list(map(calls.log_of, chats))

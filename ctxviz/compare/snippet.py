@@ -1,6 +1,7 @@
 """The lines of Python that send what a policy sends. Anyone's text goes in only as a literal."""
 
 import json
+from bisect import bisect_left
 from dataclasses import fields, replace
 
 from ctxviz.chat import Chat, Message, excerpt
@@ -59,10 +60,11 @@ def differences(setup: Setup, request: Request) -> list[str]:
 
 
 def _program(given: dict[str, str], setup: Setup, request: Request) -> str:
-    window, hidden = f"window={setup.window}", request.sections.hidden
+    window, hidden = f"window={setup.window}", _room_taken(setup, request.sections.hidden)
     lines = [f"{name} = {value}" for name, value in given.items()]
     if hidden:
-        lines.append(f"hidden = {hidden}  # tokens of the prompt that the log does not show")
+        also = ", with their share of the margin" * bool(setup.margin)
+        lines.append(f"hidden = {hidden}  # tokens of the prompt that the log does not show{also}")
     options = [window + " - hidden" * bool(hidden)]
     if hidden >= setup.window - setup.reserve:
         options = [f"window=max({setup.window} - hidden, {setup.reserve + 1})"]
@@ -77,6 +79,18 @@ def _program(given: dict[str, str], setup: Setup, request: Request) -> str:
     lines.append(f"request = ctxviz.fit(messages, policy, {', '.join(options)})")
     lines.append("print(request)  # the messages to send, in OpenAI's chat format")
     return "\n" + "\n".join(lines) + "\n"
+
+
+def _room_taken(setup: Setup, hidden: int) -> int:
+    """By how much a window must shrink to hold so many tokens fewer. Its margin shrinks with it."""
+    if not setup.margin:
+        return hidden
+    smaller = range(setup.window - setup.reserve)
+    return bisect_left(smaller, hidden, key=lambda by: setup.most_tokens - _narrowed(setup, by).most_tokens)
+
+
+def _narrowed(setup: Setup, by: int) -> Setup:
+    return replace(setup, window=setup.window - by)
 
 
 def _policy(policy: Policy) -> str:

@@ -23,7 +23,14 @@ from ctxviz.engine.replaying import last_only
 from ctxviz.policy import Policy
 from ctxviz.watch import Watch
 
-_CHECKPOINTS = (1 / 16, 1 / 8, 1 / 4, 1 / 2)  # shares of a chat, at which a slow replay may be given up
+_CHECKPOINTS = (
+    1 / 32,
+    1 / 16,
+    1 / 8,
+    1 / 4,
+    1 / 2,
+    3 / 4,
+)  # shares of a chat, at which a slow replay may be given up
 _SHORT = 100  # messages
 
 
@@ -112,12 +119,14 @@ class _Trial:
         terms, setup = self._terms, replace(self._terms.setup, policy=policy)
         is_new = name not in (self._kept or {}) and len(terms.chat.messages) > _SHORT
 
-        def kept_in(replay: Replay) -> int:
-            return replace(some, statuses=statuses_of(replay, terms, self._watch)).kept
+        def sent_in(replay: Replay) -> int:
+            """No fewer than are kept, and quicker to tell."""
+            seen = (self._watch.sightings(terms.chat, status.detail) for status in some.scored)
+            return sum(each.place(replay, replay.requests[-1]) is not None for each in seen)
 
         most, begun = some.total, None
         if is_new and policy.retrieve_share and not (policy.summary_share or policy.record):
-            most = kept_in(last_only(terms.chat, setup))
+            most = sent_in(last_only(terms.chat, setup))
         if most < least:
             return None
         if is_new and best and best.kept == most and _effort(policy)[0] and not self._anchor:
@@ -127,7 +136,7 @@ class _Trial:
                 if self._dollars(begun) > (best.dollars or inf) * (1 + 1e-9):
                     return None
         replay = self.replay(name, policy, begun)
-        return replay if kept_in(replay) >= least else None
+        return replay if sent_in(replay) >= least else None
 
     def comparison(self) -> Comparison:
         found = savings(self._anchor, self._terms.model) if self._anchor else []

@@ -6,7 +6,7 @@ from functools import cache
 import pytest
 
 import ctxviz
-from ctxviz.chat import Attachment, Chat, Message
+from ctxviz.chat import Attachment, Chat, Message, Usage
 from ctxviz.compare import advise, shortlist, snippet
 from ctxviz.engine.replaying import last_only
 from ctxviz.policy import PRESETS
@@ -46,6 +46,13 @@ def test_uploads_and_injected_context_stay_what_they_are(model):
         Message("assistant", "Got it."),
     )
     assert differing(Scenario(chat=Chat(turn * 8), window=300, model=model)) == []
+
+
+@pytest.mark.parametrize("model", ["gpt-4o", "our-own-model"])
+@pytest.mark.parametrize("billed", [150, 900])
+def test_the_script_leaves_room_for_a_hidden_prompt(model, billed):
+    turn = (Message("user", FILLER), Message("assistant", "Got it.", usage=Usage(billed)))
+    assert differing(Scenario(chat=Chat(turn * 20), window=400, model=model)) == []
 
 
 def test_the_script_gives_each_example_s_request():
