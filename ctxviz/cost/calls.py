@@ -52,6 +52,7 @@ class Totals:
     delegated_dollars: float
     unpriced_requests: int  # left out of `dollars`, wholly or in part
     unpriced: tuple[str, ...]  # what they lack a price for
+    unbilled_requests: int  # answered, but logged without usage, and so in no other figure
     output_is_floor: bool
     is_floor: bool  # the real bill was at least `dollars`
 
@@ -80,6 +81,8 @@ class Totals:
             names = "; ".join(self.unpriced[:_NAMED])
             more = f"; and {len(self.unpriced) - _NAMED:,} more" * (len(self.unpriced) > _NAMED)
             found.append(f"No price is known for {plural(self.unpriced_requests, 'call')}: {names}{more}.")
+        if self.unbilled_requests and self.requests:
+            found.append(f"The log lacks the usage of {plural(self.unbilled_requests, 'more request')}.")
         if self.output_is_floor:
             found.append("Some replies were logged before they had ended, so the output was more than this.")
         return found
@@ -111,7 +114,7 @@ class Table:
 
     @cached_property
     def totals(self) -> Totals:
-        return self._totals(self.rows, sum(len(log.compactions) for log in self.logs))
+        return self._of_logs(self.rows, self.logs)
 
     @cached_property
     def _children(self) -> set[int]:
@@ -158,7 +161,7 @@ class Table:
 
         def group(at: int, members: list[int]) -> Group:
             calls = [row for each in members for row in rows[each]]
-            totals = self._totals(calls, sum(len(self.logs[each].compactions) for each in members))
+            totals = self._of_logs(calls, [self.logs[each] for each in members])
             children = (group(each, [each]) for each in members if each != at and rows[each])
             return Group(self.names[at], totals, at, tuple(_dearest(children)))
 
@@ -166,7 +169,12 @@ class Table:
             each for at, members in families.items() if (each := group(at, members)).totals.requests
         )
 
-    def _totals(self, rows: Sequence[Row], compactions: int) -> Totals:
+    def _of_logs(self, rows: Sequence[Row], logs: Sequence[Billed]) -> Totals:
+        return self._totals(
+            rows, sum(len(log.compactions) for log in logs), sum(log.unbilled for log in logs)
+        )
+
+    def _totals(self, rows: Sequence[Row], compactions: int, unbilled: int = 0) -> Totals:
         lines = [row.line for row in rows]
         sent, cached = sum(line.input_tokens for line in lines), sum(line.cached_tokens for line in lines)
         delegated = [row for row in rows if row.call.kind == "delegated" or row.log in self._children]
@@ -187,8 +195,9 @@ class Table:
             delegated_dollars=fsum(row.line.dollars for row in delegated),
             unpriced_requests=sum(row.call.requests for row in rows if row.lacks),
             unpriced=tuple(name for name, _ in unpriced.most_common()),
+            unbilled_requests=unbilled,
             output_is_floor=output_is_floor,
-            is_floor=bool(unpriced) or output_is_floor,
+            is_floor=bool(unpriced or unbilled) or output_is_floor,
         )
 
 

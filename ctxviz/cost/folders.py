@@ -53,7 +53,7 @@ class Bills:
             notices = (*notices, f"Skipped {plural(broken, 'broken line')}, which may have held a bill.")
         self.notices += (f"{source.name}: {notice}" for notice in notices)
         for number, log in enumerate(logs, 1):
-            if log.calls:
+            if log.calls or log.unbilled:
                 self.logs.append(log)
                 self.names.append(source.name if len(billed) == 1 else f"{source.name} #{number}")
 

@@ -67,7 +67,9 @@ class Pricing:
         """The bill says how a request was served. Without one, it is taken to be as it asked."""
         name = str(logged.body.get("model") or "")
         usage = logged.usage or asked_for(logged.body)
-        return self.tariff(Usage(0, model=name, tier=usage.tier, speed=usage.speed), logged.time)
+        tariff = self.tariff(Usage(0, model=name, tier=usage.tier, speed=usage.speed), logged.time)
+        # A private deployment's response names the model behind it.
+        return tariff if tariff.model or not usage.model else self.tariff(usage, logged.time)
 
     def _tariff(self, name: str, time: float | None, *services: str) -> Tariff:
         name, when = self._aliases.get(name, name), _moment(time)

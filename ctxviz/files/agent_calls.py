@@ -21,6 +21,7 @@ class Billed:
     compactions: list[Compaction] = field(default_factory=list)
     broken_lines: int = 0  # that a scan could not decode, and that may have held a call
     is_fork: bool = False  # as in `Log`
+    unbilled: int = 0  # requests whose reply was logged without its usage
 
 
 def task_title(about: str) -> str:
@@ -34,7 +35,12 @@ def billed_of(chat: Chat) -> Billed:
         Compaction("", m.time) for m in chat.messages if m.injected == "compaction"
     ]
     calls = [*replies, *log.other_calls]
-    return Billed(log.app, log.id, log.parent, chat.title, calls, compactions, is_fork=log.is_fork)
+    unbilled = sum(
+        not each.usage and each.end is not None and each.end < len(chat.messages) for each in log.requests
+    )
+    return Billed(
+        log.app, log.id, log.parent, chat.title, calls, compactions, is_fork=log.is_fork, unbilled=unbilled
+    )
 
 
 def result_id(task: str, usage: Usage) -> str:

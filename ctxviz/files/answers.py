@@ -1,14 +1,17 @@
 """What a log's record says of the answer to its request: the reply, the bill, or that it was refused."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from ctxviz.chat import Chat, Json, Message
+from ctxviz.errors import InputError
 from ctxviz.files import message_lists, streams
 from ctxviz.files.exchanges import Exchange
 from ctxviz.files.json_values import as_dict, as_list, as_text, decoded, dicts, first
 from ctxviz.files.loaded import Reading
 from ctxviz.files.times import TIME_KEYS, seconds
+from ctxviz.providers import catalog
 from ctxviz.providers.usage import extra_calls, response_usage, tokens, usage_of
 
 _STREAM_KEYS = ("chunks", "response_chunks", "events", "stream")
@@ -23,7 +26,7 @@ def exchange_of(record: Json, chat: Chat, reading: Reading) -> Exchange:
     reply = () if is_answered else _reply(given, record, reading)
     holders = (record, as_dict(record.get("request")), response)
     time = seconds(next(filter(None, (first(holder, *TIME_KEYS) for holder in holders)), None))
-    chat = replace(chat, model=chat.model or as_text(response.get("model")))
+    chat = replace(chat, model=_served(chat.model, as_text(first(response, "model", "modelVersion"))))
     usage = response_usage(response, chat.model) or usage_of(record.get("usage"), chat.model)
     if usage and response.get(streams.CUT_OFF):
         usage = replace(usage, output_is_floor=True)
@@ -39,6 +42,21 @@ def exchange_of(record: Json, chat: Chat, reading: Reading) -> Exchange:
         extra_calls(as_dict(response.get("usage")), usage, time) if usage else (),
         id=as_text(response.get("id")),
     )
+
+
+@lru_cache(maxsize=256)
+def _served(asked: str, answered: str) -> str:
+    """A gateway's alias or its fallback is billed as the model that answered. A host keeps its price."""
+    if not (asked and answered) or asked.endswith(answered) or f"{answered}-v" in asked:
+        return asked or answered
+    return asked if _listed_as(answered) in ("", _listed_as(asked)) else answered
+
+
+def _listed_as(name: str) -> str:
+    try:
+        return catalog.lookup(name).listed_as
+    except InputError:
+        return ""
 
 
 def is_refused(record: Json, exchange: Exchange) -> bool:

@@ -15,6 +15,8 @@ from ctxviz.files.json_values import as_dict, as_id, as_list, as_text, decoded, 
 CUT_OFF = "stream_was_cut_off"  # set on a response whose stream ends before its last figures
 
 _FIELD = re.compile(r"\s*+(?::[^\n]*+\n\s*+)*+(?:event|data|id|retry):")
+_FIELD_LINE = re.compile(r"^(?:event|data):", re.MULTILINE)
+_SAMPLE = 20_000  # characters
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _ANTHROPIC = ("message_start", "content_block_start", "content_block_delta", "message_delta")
 _ENDINGS = ("response.completed", "response.incomplete", "response.failed")
@@ -26,6 +28,7 @@ def is_event(event: Json) -> bool:
     return (
         kind in _ANTHROPIC
         or kind.startswith("response.")
+        or {"candidates", "modelVersion"} <= event.keys()
         or event.get("object") == "chat.completion.chunk"
         or any("delta" in choice for choice in dicts(event.get("choices")))
     )
@@ -44,7 +47,15 @@ def events_of(value: Any) -> list[Json]:
         has_events = is_stream(value) or value.lstrip().startswith("{")
         value = list(map(decoded, _data(value))) if has_events else []
     events = [as_dict(decoded(event.get("data"))) or event for event in dicts(value)]
-    return events if any(is_event(event) or "candidates" in event for event in events) else []
+    is_known = any(is_event(e) or "candidates" in e or e.get("type") == "error" for e in events)
+    return events if is_known else []
+
+
+def without_preamble(text: str) -> str:
+    """A terminal's copy of a stream may open with the command, or with the response's headers."""
+    fields = [found.start() for found in _FIELD_LINE.finditer(text, 0, _SAMPLE)]
+    lines = sum(map(bool, text[:_SAMPLE].splitlines()))
+    return text[fields[0] :] if fields and (text.startswith("HTTP/") or 2 * len(fields) > lines) else text
 
 
 def _data(text: str) -> Iterator[str]:
@@ -63,7 +74,7 @@ def each_response(events: list[Json]) -> Iterator[Json]:
     """For events of several responses, one after another."""
     start, last_id = 0, None
     for at, event in enumerate(events):
-        chunk_id = event.get("id") if "choices" in event else None
+        chunk_id = event.get("id") if "choices" in event else event.get("responseId")
         if at and (
             event.get("type") in ("message_start", "response.created")
             or (chunk_id and last_id and chunk_id != last_id)
@@ -78,6 +89,8 @@ def whole(events: list[Json]) -> Json:
     kinds = {as_text(event.get("type")) for event in events}
     if kinds.intersection(_ANTHROPIC):
         return _anthropic(events)
+    if kinds <= {"error", "ping"}:
+        return _latest(events)
     if any(kind.startswith("response.") for kind in kinds):
         return _responses(events)
     return _gemini(events) if any("candidates" in event for event in events) else _chat(events)

@@ -16,6 +16,7 @@ from typing import Any, Generic, Literal, ParamSpec, TypeVar, cast
 import streamlit as st
 
 from ctxviz.cost.what_if import Plan
+from ctxviz.desk.recorded import was_sent
 from ctxviz.engine import Replay, Request
 from ctxviz.errors import InputError
 from ctxviz.scenario import Scenario, examples, traces, what_if
@@ -233,8 +234,17 @@ def undo() -> None:
 
 
 def select(number: int | None) -> None:
-    last = len(replay().requests) - 1
-    workspace().selected = None if number is None or number >= last else max(0, number)
+    if number is not None:
+        number = max(0, min(number, len(replay().requests) - 1))
+    workspace().selected = None if number == _newest() else number
+
+
+def _newest() -> int:
+    """A log opens on the last request that it sent."""
+    shown = replay()
+    last = len(shown.requests) - 1
+    is_unsent = last > 0 and shown.setup.as_recorded and not was_sent(shown, shown.requests[last])
+    return max(0, last - is_unsent)
 
 
 def selected() -> Request:
@@ -242,7 +252,7 @@ def selected() -> Request:
     requests, number = replay().requests, workspace().selected
     if not requests:
         return replay().upcoming()
-    return requests[-1 if number is None else min(number, len(requests) - 1)]
+    return requests[_newest() if number is None else min(number, len(requests) - 1)]
 
 
 def tell(message: str, tone: Tone = "info") -> None:

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from ctxviz import Policy
+from ctxviz.chat import Message
 from ctxviz.cost.bills import money
 from ctxviz.cost.replayed import bill_for
 from ctxviz.engine.events import events
@@ -244,3 +245,9 @@ def test_a_run_with_only_a_total_and_no_model_has_no_price_until_it_is_named():
         said = words(shown("cost", replace(named, as_recorded=as_recorded), "Running total"))
         assert "$2.50" in said
         assert "0 of its" not in said
+
+
+def test_a_log_that_ends_unanswered_opens_on_its_last_billed_request():
+    scenario = opened(plain(), BILLED)
+    chat = replace(scenario.chat, messages=(*scenario.chat.messages, Message("user", "And then?")))
+    assert "Request 4 was billed 4,000 tokens" in headline(shown("desk", scenario_for(chat), None))

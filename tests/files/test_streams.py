@@ -5,6 +5,8 @@ import json
 import pytest
 
 from ctxviz.chat import ToolCall
+from ctxviz.cost.calls import table, table_of
+from ctxviz.cost.folders import Bills, Source
 from ctxviz.files import load
 from tests.files.common import assistant, lines, load_text, said, user
 
@@ -126,3 +128,71 @@ def test_requests_that_name_the_last_response_are_one_chat():
     [chat] = load(lines(*map(line, range(3)))).chats
     assert [m.text for m in chat.messages] == ["q0", "a0", "q1", "a1", "q2", "a2"]
     assert [m.usage.input_tokens for m in chat.messages[1::2]] == [100, 101, 102]
+
+
+def as_text(events):
+    return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+
+
+@pytest.mark.parametrize("preamble", ["HTTP/2 200\n" + "x-limit: 5\n" * 30 + "\n", "$ curl -N localhost\n"])
+def test_a_terminals_copy_of_a_stream_is_no_transcript(preamble):
+    assert load_text(preamble + as_text(ANTHROPIC)).chats == load_text(as_text(ANTHROPIC)).chats
+
+
+def test_geminis_chunks_are_read_alone_and_name_their_model():
+    def chunk(name, text):
+        reply = {"content": {"role": "model", "parts": [{"text": text}]}}
+        bill = {"usageMetadata": {"promptTokenCount": 900}, "responseId": name}
+        return {"candidates": [reply], "modelVersion": "gemini-2.5-flash"} | bill
+
+    chats = load_text(json.dumps([chunk("a", "Hi"), chunk("a", " there"), chunk("b", "Bye")])).chats
+    assert [(chat.model, chat.messages[0].text) for chat in chats] == [
+        ("gemini-2.5-flash", "Hi there"),
+        ("gemini-2.5-flash", "Bye"),
+    ]
+
+
+def answered(question, asked="gpt-4o", **response):
+    request = {"model": asked, "messages": [user(question)]}
+    return {"request": request, "response": {"choices": [{"message": assistant("Hi")}]} | response}
+
+
+MILLION = {"prompt_tokens": 1_000_000, "completion_tokens": 0}
+
+
+def test_a_stream_of_only_an_error_is_a_failed_request():
+    failed = answered("Hello") | {
+        "response": as_text([{"type": "error", "error": {"type": "overloaded_error"}}])
+    }
+    loaded = load(lines(failed, answered("Hello", usage=MILLION)))
+    assert loaded.notices == ("Skipped 1 request that failed, with nothing billed.",)
+
+
+def test_replies_without_usage_make_the_bill_a_floor():
+    bills = Bills()
+    bills.read(Source("log", lines(answered("One", usage=MILLION), answered("Two"), answered("Three"))))
+    totals = table(bills.logs).totals
+    assert (totals.price, totals.caveats()) == (
+        "at least $2.50",
+        ["The log lacks the usage of 2 more requests."],
+    )
+
+
+@pytest.mark.parametrize(
+    ("asked", "served", "billed"),
+    [
+        ("prod-eu", "gpt-4o-2024-08-06", "gpt-4o-2024-08-06"),
+        ("gpt-4o", "gpt-4o-mini-2024-07-18", "gpt-4o-mini-2024-07-18"),
+        ("gpt-4o-mini", "gpt-4o", "gpt-4o"),
+        ("gpt-4o", "gpt-4o-2024-08-06", "gpt-4o"),
+        ("gpt-4o", "/models/a.gguf", "gpt-4o"),
+        ("eu.anthropic.claude-haiku-4-5-20251001-v1:0", "claude-haiku-4-5-20251001", None),
+    ],
+)
+def test_a_call_is_billed_as_the_model_that_answered(asked, served, billed):
+    (row,) = table_of(load(lines(answered("Hello", asked, model=served, usage=MILLION))).chats).rows
+    assert row.tariff.model.name == (billed or asked)
+
+
+def test_an_apps_own_log_lines_are_not_claude_codes():
+    assert load(lines({"type": "user", "message": {"content": "login ok"}})).chats[0].log is None

@@ -29,7 +29,9 @@ _ONLY_SHOWN = ("hook_success", "hook_system_message", "hook_non_blocking_error",
 
 
 def matches(record: Json) -> bool:
-    return record.get("type") in _SPOKEN and "content" in as_dict(record.get("message"))
+    message = as_dict(record.get("message"))
+    is_its_own = "role" in message or "uuid" in record or bool(session_of(record))
+    return record.get("type") in _SPOKEN and "content" in message and is_its_own
 
 
 def read(records: list[Json], reading: Reading) -> None:

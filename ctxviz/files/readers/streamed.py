@@ -20,6 +20,6 @@ def read(records: list[Json], reading: Reading) -> None:
 
 
 def read_text(text: str, reading: Reading) -> bool:
-    if events := streams.events_of(text):
+    if events := streams.events_of(streams.without_preamble(text)):
         read(events, reading)
     return bool(events)
