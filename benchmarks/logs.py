@@ -54,6 +54,20 @@ def request_log(requests: int, seed: int = 0, model: str = "gpt-4o") -> bytes:
     return _lines(lines)
 
 
+def captured_log(requests: int, seed: int = 0) -> bytes:
+    """One chat as `ctxviz capture` writes it, with each reply and its usage."""
+    rng = random.Random(seed)
+    history, lines = [{"role": "system", "content": _text(rng, 100)}], []
+    for number in range(requests):
+        history.append({"role": "user", "content": _text(rng, 20)})
+        request = {"model": "gpt-4o", "messages": list(history)}
+        history.append({"role": "assistant", "content": _text(rng, 40)})
+        usage = {"prompt_tokens": 150 + 80 * number, "completion_tokens": 45}
+        response = {"id": _id(rng), "choices": [{"message": history[-1]}], "usage": usage}
+        lines.append({"time": _iso(30 * number), "status": 200, "request": request, "response": response})
+    return _lines(lines)
+
+
 def zipped(files: dict[str, bytes]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:

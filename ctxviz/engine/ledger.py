@@ -49,7 +49,7 @@ class Run(NamedTuple):
 
 
 class Ledger:
-    """Grows only. Every query names a position, so later messages never affect an earlier request.
+    """Every query names a position, so later messages never affect an earlier request.
 
     A block is the least that can be cut: one message, or a call with its results. A held message is
     sent wherever the cut stands: an instruction, a pin, or the first message. The rest are loose.
@@ -101,6 +101,19 @@ class Ledger:
                 if self._policy.clear_tools:
                     self.stubbed.add(len(self), short, short_tokens)
                 self._add(message, tokens, pinned)
+
+    def forget_from(self, start: int) -> None:
+        """Take back the block that begins here, and all after it."""
+        for track in (self.whole, self.stubbed, self.held):
+            kept = track.before(start)
+            del track.positions[kept:], track.messages[kept:], track.sums[kept + 1 :]
+        starts = (self.block_starts, self.call_starts, self.turn_starts)
+        for positions in (*starts, self.spoken, self.results, self.compactions):
+            del positions[bisect_left(positions, start) :]
+        for marked in (self.held_positions, self.pinned):
+            marked.difference_update(range(start, len(self._loose_sums)))
+        for sums in (self.instruction_sums, self._loose_sums, self._result_sums):
+            del sums[start + 1 :]
 
     def _shortened(self, block: list[Message], sizes: list[int]) -> tuple[list[Message], list[int]]:
         """A call that could not be sent even with no history has its results cut to half of that room."""

@@ -47,6 +47,17 @@ def read_chats(unpacked: unpacking.Unpacked) -> Loaded:
     return unpacked.reading.finish()
 
 
+def read_records(records: list[Json]) -> Loaded:
+    """The lines of a log, already decoded."""
+    reading = Reading()
+    try:
+        if _read_json(records, reading):
+            return reading.finish()
+    except RecursionError:
+        raise InputError(limits.TOO_DEEP) from None
+    raise InputError(f"Found JSON with no chat in it: {json_text.describe(records)}.")
+
+
 def read_several(files: Sequence[tuple[str, bytes]], reading: Reading) -> Loaded:
     """Files by name and content, read as if they were one. A bad one is named, and the others open."""
     for at in _in_turn([len(data) for _, data in files], reading):

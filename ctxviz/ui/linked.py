@@ -24,8 +24,10 @@ def packed() -> str:
 
 
 def home() -> str:
-    """The name of the workspace that every page but Lessons shows: the open link's, or the visitor's own."""
-    return f"link:{hashlib.sha256(packed().encode()).hexdigest()[:16]}" if packed() else state.OWN
+    """The workspace that every page but Lessons shows: an open link's, a served log's or the visitor's."""
+    if packed():
+        return f"link:{hashlib.sha256(packed().encode()).hexdigest()[:16]}"
+    return state.SERVED if state.SERVED in state.workspaces() and not state.LEFT_SERVED.get() else state.OWN
 
 
 def is_in_use() -> bool:

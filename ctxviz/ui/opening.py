@@ -1,14 +1,16 @@
 """Open chat files or pasted text. Nothing is written to disk, and a failure leaves the desk as it was."""
 
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import streamlit as st
 
 from ctxviz.chat import Chat, excerpt, plural
 from ctxviz.cost import calls
+from ctxviz.cost.folders import sources
 from ctxviz.errors import InputError
-from ctxviz.files import Loaded, formats, host
+from ctxviz.files import MAX_BYTES, Loaded, formats, host
 from ctxviz.files.loaded import Reading, Shelf
 from ctxviz.files.opening import read_several
 from ctxviz.scenario import Scenario, saved
@@ -27,6 +29,7 @@ class _Opened(NamedTuple):
 
 
 _OPENED: Slot[_Opened | None] = Slot("opened")
+_GIVEN: Slot[Path | None] = Slot("given_path")
 _SEARCH = Slot("chat_search", "")
 
 
@@ -44,12 +47,29 @@ def dialog() -> None:
         )
     with listing:
         try:
-            if files or submitted:
+            if path := _GIVEN.take():
+                _read(_files_under(path))
+            elif files or submitted:
                 _read(files or pasted)
             if opened := _OPENED.get():
                 _choose(opened)
         except InputError as error:
             text.notice(f"{error} The desk is as it was.", "error")
+
+
+def give(path: Path) -> None:
+    """Have the dialog open with the logs at the server's own PATH."""
+    _GIVEN.set(path)
+
+
+def _files_under(path: Path) -> list[tuple[str, bytes]]:
+    files = {each.name: each.content for each in sources([path]) if isinstance(each.content, Path)}
+    try:
+        if sum(file.stat().st_size for file in files.values()) > MAX_BYTES:
+            raise InputError("These logs are too large to list here. `ctxviz bill` lists any number.")
+        return [(name, file.read_bytes()) for name, file in files.items()]
+    except OSError as error:
+        raise InputError(f"A log cannot be read: {error.strerror}.") from None
 
 
 def _read(given: list[tuple[str, bytes]] | str) -> None:

@@ -1,0 +1,201 @@
+import gzip
+import json
+import os
+import random
+from dataclasses import replace
+
+import pytest
+
+from benchmarks import logs
+from ctxviz.chat import Chat, Log, Message, Usage
+from ctxviz.cli import serve
+from ctxviz.cost.calls import table_of
+from ctxviz.errors import InputError
+from ctxviz.files import growing, load
+from ctxviz.follow import desks, outlook, tail
+from ctxviz.follow.tail import Tail
+from ctxviz.providers.models import Prices
+from ctxviz.scenario.saved import scenario_for
+from tests.conftest import ROOT
+
+LOGS = {
+    "Claude Code": lambda: logs.claude_code_log(120),
+    "Codex": lambda: logs.codex_log(120),
+    "capture": lambda: logs.captured_log(14),
+    "pi": (ROOT / "ctxviz/data/examples/lost-rule.jsonl").read_bytes,
+}
+START = 1_790_000_000
+
+
+def append(file, data):
+    with file.open("ab") as stream:
+        stream.write(data)
+
+
+def follow_in_pieces(file, data, pieces, checks):
+    """Cut anywhere, even inside a character. Each check compares with opening the same lines whole."""
+    cuts = [0, *sorted(random.Random(0).sample(range(len(data)), pieces)), len(data)]
+    followed, desk, replay = Tail(file), None, None
+    for number, (start, stop) in enumerate(zip(cuts, cuts[1:], strict=False)):  # noqa: RUF007
+        append(file, data[start:stop])
+        followed.poll()
+        if not (chat := followed.chat) or not chat.log:
+            continue
+        desk, replay = desks.moved_on(desk or scenario_for(chat), replay, chat)
+        if (pieces - number) % (pieces // checks) == 0 and followed.chats == 1:
+            [whole] = load(data[: data.rfind(b"\n", 0, stop + 1) + 1]).chats
+            opened = scenario_for(whole).replay()
+            assert (chat.messages, chat.log.requests) == (whole.messages, whole.log.requests)
+            assert table_of([chat]).totals == table_of([whole]).totals
+            assert (replay.setup, replay.requests) == (opened.setup, opened.requests)
+            assert replay.sent(replay.requests[-1]) == opened.sent(opened.requests[-1])
+    assert replay.requests
+
+
+@pytest.mark.parametrize("app", LOGS)
+def test_a_log_followed_in_pieces_is_the_log_opened_whole(app, tmp_path):
+    follow_in_pieces(tmp_path / "log.jsonl", LOGS[app](), 60, 4)
+
+
+def test_a_real_log_with_compactions_is_too(shared, tmp_path):
+    data = gzip.decompress((shared / "data/logs/claude_code/three_compactions.jsonl.gz").read_bytes())
+    follow_in_pieces(tmp_path / "log.jsonl", data, 150, 5)
+
+
+@pytest.mark.parametrize("app", ["Claude Code", "Codex", "capture"])
+def test_an_update_reads_only_the_end_of_the_log(app, tmp_path, monkeypatch):
+    file, lines, read = tmp_path / "log.jsonl", LOGS[app]().splitlines(keepends=True), []
+    file.write_bytes(b"".join(lines[:-3]))
+    (followed := Tail(file)).poll()
+    for module in (growing, tail):
+        monkeypatch.setattr(
+            module, "read_records", lambda r, f=module.read_records: read.append(len(r)) or f(r)
+        )
+    for line in lines[-3:]:
+        append(file, line)
+        followed.poll()
+    assert 0 < max(read) < len(lines) / 2
+
+
+def test_a_rewind_to_long_ago_is_followed(tmp_path):
+    file, data = tmp_path / "log.jsonl", LOGS["Claude Code"]()
+    lines = [json.loads(line) for line in data.splitlines()]
+    file.write_bytes(data)
+    (followed := Tail(file)).poll()
+    append(file, json.dumps(lines[0] | {"uuid": "again", "parentUuid": lines[1]["uuid"]}).encode())
+    followed.poll()
+    assert followed.chat == load(file).chats[0]
+    assert len(followed.chat.messages) < 10
+
+
+def test_a_file_may_come_late_be_rewritten_or_go(tmp_path):
+    file = tmp_path / "log.jsonl"
+    (followed := Tail(file)).poll()
+    assert (followed.chat, followed.fault) == (None, "The file is not there.")
+    for data in (
+        logs.claude_code_log(9),
+        logs.codex_log(20),
+        logs.codex_log(5),
+        b"User: Hi\nAssistant: Hello",
+    ):
+        file.write_bytes(data)
+        followed.poll()
+        assert (followed.chat, followed.fault) == (load(data).chats[0], "")
+    file.unlink()
+    followed.poll()
+    assert (followed.chat.messages[0].text, followed.fault) == ("Hi", "The file is not there.")
+
+
+def test_a_folder_gives_its_newest_log_that_is_no_delegated_task(tmp_path, monkeypatch):
+    monkeypatch.setattr(tail, "_SEARCH_SHARE", 0)
+    (followed := Tail(tmp_path)).poll()
+    assert followed.fault == "The folder holds no log yet."
+    task = logs.claude_code_log(5, 3).replace(b'"isSidechain": false', b'"isSidechain": true')
+    files = {"a": logs.claude_code_log(5), "b": logs.codex_log(5), "task": task, "settings": b'{"a": 1}'}
+    names = []
+    for age, (name, data) in enumerate(files.items()):
+        (tmp_path / f"{name}.jsonl").write_bytes(data)
+        os.utime(tmp_path / f"{name}.jsonl", (START + age, START + age))
+        followed.poll()
+        names.append(followed.file.stem)
+    assert names == ["a", "b", "b", "b"]
+
+
+def recorded(sizes, model="claude-haiku-4-5", time=START, **usage):
+    turns = (
+        (
+            Message("user", "Hi", time=time),
+            Message("assistant", "Yes", usage=Usage(size, model=model, **usage)),
+        )
+        for size in sizes
+    )
+    return scenario_for(Chat(sum(turns, ()), model=model, log=Log("app"))).replay()
+
+
+@pytest.mark.parametrize(
+    ("replay", "said"),
+    [
+        (
+            ([80_000, 90_000, 100_000],),
+            "50% full. Estimate: room for 10 more requests at 10,000 tokens each.",
+        ),
+        (([150_000, 160_000, 30_000, 40_000],), "20% full. Estimate: room for 16 more requests"),
+        (([100_000],), "50% full. The pace is not known yet."),
+        (([100, 200, 300], "my-own-model"), "Its size is not known"),
+        (([100_000, 200_000, 300_000],), "Its size is not known"),
+    ],
+)
+def test_the_window_is_forecast_only_where_the_log_can_tell(replay, said):
+    assert outlook.window_sentence(recorded(*replay)).startswith(said)
+
+
+@pytest.mark.parametrize(
+    ("fields", "idle", "said"),
+    [
+        ({}, 100, "Estimate: it expires in 3 min. Resending then costs $0.125, where a hit costs $0.01"),
+        ({}, 301, "Estimate: it has expired. Resending now costs $0.125"),
+        ({"long_written_tokens": 100_000}, 600, "Estimate: it expires in 50 min. Resending then costs $0.20"),
+        ({"written_tokens": 0}, 0, "The last request left nothing in it."),
+        ({"time": None}, 0, "When it expires is not known"),
+        ({"cache_reported": False}, 0, "Not known"),
+        ({"model": "my-own-model"}, 0, "Its lifetime is not known"),
+    ],
+)
+def test_the_cache_is_forecast_only_where_the_log_can_tell(fields, idle, said):
+    replay = recorded([100_000], **{"written_tokens": 100_000} | fields)
+    assert outlook.cache_sentence(replay, Prices(), START + idle).startswith(said)
+
+
+def test_a_what_if_keeps_its_settings_as_the_log_grows():
+    longer = recorded([10, 20, 30]).chat
+    desk = replace(scenario_for(recorded([10]).chat), as_recorded=False, window=999)
+    desk, replay = desks.moved_on(desk, desk.replay(), longer)
+    assert (desk.window, desk.as_recorded, len(replay.requests)) == (999, False, 3)
+
+
+@pytest.mark.parametrize(
+    ("words", "flags", "warns"),
+    [
+        ("--server.port 8600", "--server.port 8600", False),
+        ("--server.port 8600 . --follow", "--server.address=127.0.0.1 --server.port 8600", False),
+        (". --server.address=localhost", "--server.address=localhost", False),
+        (". --server.address 0.0.0.0", "--server.address 0.0.0.0", True),
+    ],
+)
+def test_a_path_is_served_to_this_computer_unless_an_address_is_given(
+    words, flags, warns, monkeypatch, capsys
+):
+    started = []
+    monkeypatch.setattr(os, "environ", {})
+    monkeypatch.setattr(os, "execv", lambda *_: None)
+    monkeypatch.setattr(serve.subprocess, "call", started.extend)
+    serve.run(words.split())
+    assert started[5:] == flags.split()
+    assert bool(os.environ) == ("." in words.split())
+    assert ("Anyone who can reach" in capsys.readouterr().err) == warns
+
+
+@pytest.mark.parametrize("words", ["--follow", ". .", "no-such.jsonl", "no/such.jsonl --follow"])
+def test_a_bad_path_is_refused(words):
+    with pytest.raises(InputError):
+        serve.parse(words.split())
