@@ -73,6 +73,8 @@ def banner(place: DeltaGenerator) -> None:
             choices.insert(0, buttons.html("All logs", "all_logs"))
         if _is_changed(following):
             choices.insert(0, buttons.html("Back to the log", "to_log", _start_again, primary=True))
+        elif following.follows and state.workspace().selected is not None:
+            choices.insert(0, buttons.html("Newest", "to_newest", lambda: state.select(None), primary=True))
         st.html(buttons.row("served", *choices), width="content")
     if buttons.clicked("all_logs"):
         opening.give(following.tail.given)
@@ -142,7 +144,7 @@ def _status(following: _Following) -> None:
     elif following.follows and _is_changed(following):
         lines.append(("Paused,", "as you have changed the chat."))
     elif tail.chat is not following.shown and not _is_changed(following):
-        lines.append(("A newer chat has begun.", "Step to the last request to go on to it."))
+        lines.append(("A newer chat has begun.", "Press Newest to go on to it."))
     elif following.follows and scenario.as_recorded:
         with state.refusals_told():
             replay = state.replay()

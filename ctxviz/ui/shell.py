@@ -10,6 +10,7 @@ from ctxviz.scenario import examples
 from ctxviz.text import caching
 from ctxviz.ui import (
     buttons,
+    following,
     linked,
     live,
     meaning,
@@ -61,6 +62,7 @@ def _run() -> None:
     st.html(styles.html(desk_only=not current.url_path))
     state.HAS_DIALOG.set(False)
     sharing.note_address(current.url_path)
+    following.prepare()
     storage.restore()
     _use_workspace(current.url_path == "lessons")
     live.follow_shape()
@@ -75,7 +77,9 @@ def _run() -> None:
     try:
         with state.refusals_told():
             scenario = state.scenario()
-            if scenario.too_large and current.url_path != "tokens":
+            if following.is_waiting() and current.url_path != "tokens":
+                following.show_waiting()
+            elif scenario.too_large and current.url_path != "tokens":
                 storage.ask_to_reopen()
             elif not scenario.setup.policy.needs_embeddings or meaning.is_ready(scenario.chat):
                 with working.in_view(above, current.url_path):
@@ -87,6 +91,7 @@ def _run() -> None:
     storage.keep(above)
     if presenter.is_on():
         presenter.show(above)
+    following.banner(above)
     if linked.is_in_use() or storage.fault():
         with above.container(gap="xsmall"):
             linked.banner()
