@@ -2,8 +2,6 @@
 
 from bisect import bisect_left
 from copy import copy
-from itertools import compress, count
-from operator import is_not
 from typing import Self
 
 from ctxviz.chat import Chat
@@ -29,7 +27,10 @@ class _Revisable(RecordedPlanner):
 
 
 def revised(old: Replay | None, chat: Chat, setup: Setup) -> Replay:
-    """The same as `Replay.of`, planning only from the reply before the first change. It uses `old` up."""
+    """The same as `Replay.of`, planning only from the reply before the first change.
+
+    It uses `old` up. Any message objects that the two chats share must be their first ones.
+    """
     if not setup.as_recorded:
         return old.updated(chat, setup) if old else Replay.of(chat, setup)
     if old and isinstance(old._planner, _Revisable) and setup == old.setup:
@@ -45,8 +46,9 @@ def _start(old: Replay, chat: Chat) -> int:
     was, now, ledger = old.chat.messages, chat.messages, old._planner.ledger
     if (chat.facts, chat.tools, len(ledger)) != (old.chat.facts, old.chat.tools, len(was)):
         return 0
-    others = compress(count(), map(is_not, was, now))
-    same = next((at for at in others if was[at] != now[at]), min(len(was), len(now)))
+    both = range(min(len(was), len(now)))
+    shared = bisect_left(both, True, key=lambda at: was[at] is not now[at])
+    same = next((at for at in both[shared:] if was[at] != now[at]), len(both))
     bodies, new_bodies = (each.log.requests if each.log else () for each in (old.chat, chat))
     if new_bodies[: len(bodies)] != bodies or bool(bodies) != bool(new_bodies):
         return 0

@@ -18,6 +18,8 @@ from ctxviz.ui import buttons, linked, opening, state, text
 from ctxviz.ui.state import Slot
 
 _POLL_SECONDS = 1
+_REST = 2  # times as long as the page took to draw, so that a very long log leaves it usable
+_LONGEST_REST = 5  # seconds
 
 
 @dataclass
@@ -27,6 +29,8 @@ class _Following:
     shown: Chat | None = None  # the last state of the log that was put on the desk
     name: str = ""
     fault: str = ""
+    began: float = 0  # the last run of the page
+    rests_until: float = 0
     is_page_run: bool = False  # and not a run of the banner alone
 
 
@@ -43,6 +47,7 @@ def prepare() -> None:
         following.tail.poll()
         if following.tail.notices and not given.follows:
             state.tell(" ".join(following.tail.notices))
+    following.began = time.monotonic()
     if linked.home() == state.SERVED:
         _catch_up(following)
 
@@ -62,7 +67,11 @@ def show_waiting() -> None:
 def banner(place: DeltaGenerator) -> None:
     if not (following := _FOLLOWING.get()) or state.in_use() not in (state.OWN, state.SERVED):
         return
-    following.is_page_run = True
+    now = time.monotonic()
+    following.is_page_run, following.rests_until = (
+        True,
+        now + min(_REST * (now - following.began), _LONGEST_REST),
+    )
     with place.container(key="following", horizontal=True, vertical_alignment="center", gap="xsmall"):
         if state.in_use() == state.OWN:
             st.html(buttons.row("served", buttons.html("Back to the log", "to_log", _go_to_log)))
@@ -130,8 +139,9 @@ def _catch_up(following: _Following) -> bool:
 
 def _status(following: _Following) -> None:
     is_page_run, following.is_page_run = following.is_page_run, False
+    is_due = not is_page_run and time.monotonic() >= following.rests_until
     # Drawing the page again would close an open dialog.
-    if not is_page_run and not state.HAS_DIALOG.get() and _catch_up(following):
+    if is_due and not state.HAS_DIALOG.get() and _catch_up(following):
         st.rerun()
     tail, scenario = following.tail, state.scenario()
     name = excerpt(clean(following.name or tail.given.name), 28)
