@@ -1,0 +1,53 @@
+from types import SimpleNamespace
+
+import pytest
+import streamlit as st
+from streamlit.testing.v1 import AppTest
+
+from benchmarks import logs
+from ctxviz.files import load
+from ctxviz.follow.served import Served
+from ctxviz.scenario import examples
+from ctxviz.ui import following, state
+from tests.conftest import ROOT
+
+LINES = logs.claude_code_log(20).splitlines(keepends=True)
+
+
+@pytest.fixture
+def file(tmp_path, monkeypatch):
+    (file := tmp_path / "log.jsonl").write_bytes(b"".join(LINES[:10]))
+    for name, value in Served(file, follows=True).environment().items():
+        monkeypatch.setenv(name, value)
+    return file
+
+
+def run():
+    return AppTest.from_file(str(ROOT / "app.py"), default_timeout=60).run()
+
+
+def test_a_served_log_grows_in_its_own_workspace_and_another_chat_goes_to_the_visitors(file):
+    app = run()
+    spaces = app.session_state["workspaces"]
+    spaces[state.SERVED].selected = 0
+    file.write_bytes(b"".join(LINES))
+    assert not app.run().exception
+    assert (spaces[state.SERVED].scenario.chat, spaces[state.SERVED].selected) == (load(file).chats[0], 0)
+
+    next(box for box in app.selectbox if box.label == "Example").set_value("lamp").run()
+    assert not app.exception
+    assert app.session_state["workspace"] == state.OWN
+    assert spaces[state.OWN].scenario.chat == examples.example("lamp").chat
+    assert spaces[state.SERVED].scenario.chat == load(file).chats[0]
+    assert not any("Earlier" in option for box in app.selectbox for option in box.options)
+
+
+def test_a_page_that_points_its_own_name_here_gets_no_log(file, monkeypatch):
+    rebound = SimpleNamespace(
+        context=SimpleNamespace(headers={"Host": "page.example:8501"}),
+        get_option=lambda name: "127.0.0.1" if name == "server.address" else st.get_option(name),
+    )
+    monkeypatch.setattr(following, "st", rebound)
+    app = run()
+    assert not app.exception
+    assert state.SERVED not in app.session_state["workspaces"]
