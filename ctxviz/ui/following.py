@@ -43,34 +43,19 @@ def prepare() -> None:
         if not (given := served()) or not _is_addressed_rightly():
             return
         _FOLLOWING.set(following := _Following(Tail(given.path), given.follows))
-        state.workspaces()[linked.SERVED] = state.Workspace(Scenario())
+        state.workspaces()[state.SERVED] = state.Workspace(Scenario())
         following.tail.poll()
         if following.tail.notices and not given.follows:
             state.tell(" ".join(following.tail.notices))
-    move_opened_desk()
     following.began = time.monotonic()
-    if linked.home() == linked.SERVED:
+    if linked.home() == state.SERVED:
         _catch_up(following)
-
-
-def move_opened_desk() -> None:
-    """A chat opened over the log goes to the visitor's own desk, and the log never to the earlier desks."""
-    if state.in_use() != linked.SERVED or not (following := _FOLLOWING.get()):
-        return
-    space, replaced = state.workspace(), state.REPLACED.take()
-    if not replaced and (following.shown or space.scenario == space.start):
-        return
-    opened, space.scenario = space.scenario, replaced[0] if replaced else space.start
-    space.earlier.clear()
-    linked.LEFT_SERVED.set(True)
-    state.use(state.OWN)
-    state.open_desk(opened)
 
 
 def is_waiting() -> bool:
     """True where the page would have nothing to draw."""
     following = _FOLLOWING.get()
-    return following is not None and following.shown is None and state.in_use() == linked.SERVED
+    return following is not None and following.shown is None and state.in_use() == state.SERVED
 
 
 def show_waiting() -> None:
@@ -80,7 +65,7 @@ def show_waiting() -> None:
 
 
 def banner(place: DeltaGenerator) -> None:
-    if not (following := _FOLLOWING.get()) or state.in_use() not in (state.OWN, linked.SERVED):
+    if not (following := _FOLLOWING.get()) or state.in_use() not in (state.OWN, state.SERVED):
         return
     now = time.monotonic()
     following.is_page_run, following.rests_until = (
@@ -92,7 +77,7 @@ def banner(place: DeltaGenerator) -> None:
             st.html(buttons.row("served", buttons.html("Back to the log", "to_log", _go_to_log)))
             return
         st.fragment(_status, run_every=_POLL_SECONDS if following.follows else None)(following)
-        choices = [buttons.html("My desk", "leave_log", lambda: linked.LEFT_SERVED.set(True))]
+        choices = [buttons.html("My desk", "leave_log", lambda: state.LEFT_SERVED.set(True))]
         if following.tail.given.is_dir() or following.tail.chats > 1:
             choices.insert(0, buttons.html("All logs", "all_logs"))
         if _is_changed(following):
@@ -112,24 +97,24 @@ def _is_addressed_rightly() -> bool:
 
 
 def _go_to_log() -> None:
-    linked.LEFT_SERVED.set(False)
+    state.LEFT_SERVED.set(False)
 
 
 def _start_again() -> None:
     if following := _FOLLOWING.get():
         following.shown = None
-        state.workspaces()[linked.SERVED].selected = None
+        state.workspaces()[state.SERVED].selected = None
 
 
 def _is_changed(following: _Following) -> bool:
     """Whether the visitor has typed into the chat, or edited it."""
-    chat = state.workspaces()[linked.SERVED].scenario.chat
+    chat = state.workspaces()[state.SERVED].scenario.chat
     return following.shown is not None and chat is not following.shown and chat != following.shown
 
 
 def _catch_up(following: _Following) -> bool:
     """True if the desk changed."""
-    space, tail = state.workspaces()[linked.SERVED], following.tail
+    space, tail = state.workspaces()[state.SERVED], following.tail
     if following.follows:
         tail.poll()
     if (chat := tail.chat) is None or chat is following.shown or _is_changed(following):

@@ -11,9 +11,7 @@ from ctxviz.ui import saving, state, text
 from ctxviz.ui.state import Slot
 
 REQUEST = "request"  # the parameter that names one, counted from 1 as on the desk
-SERVED = "served"  # the workspace of the log that `ctxviz serve` was given
 
-LEFT_SERVED = Slot("left_served", False)
 _OPEN_LINK = Slot("link", factory=str)
 _FOLLOWED: Slot[str | None] = Slot("link_followed")  # the link last seen in the address
 _HAS_FOLLOWED = Slot("has_followed_link", False)
@@ -29,7 +27,7 @@ def home() -> str:
     """The workspace that every page but Lessons shows: an open link's, a served log's or the visitor's."""
     if packed():
         return f"link:{hashlib.sha256(packed().encode()).hexdigest()[:16]}"
-    return SERVED if SERVED in state.workspaces() and not LEFT_SERVED.get() else state.OWN
+    return state.SERVED if state.SERVED in state.workspaces() and not state.LEFT_SERVED.get() else state.OWN
 
 
 def is_in_use() -> bool:
@@ -104,7 +102,6 @@ def _open(given: str) -> None:
 def _keep() -> None:
     scenario = state.scenario()
     leave()
-    LEFT_SERVED.set(True)
     state.use(state.OWN)
     state.open_desk(scenario)
     state.tell("This is now your own desk. Undo brings back the one before it.", "good")

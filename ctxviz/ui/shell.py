@@ -88,7 +88,6 @@ def _run() -> None:
         _inside_main.reset(entered)
         deferred = state.take_deferred()
     # Drawn last, since the page may have changed the scenario.
-    following.move_opened_desk()
     storage.keep(above)
     if presenter.is_on():
         presenter.show(above)

@@ -27,6 +27,7 @@ P = ParamSpec("P")
 
 OWN = "own"
 LESSON = "lesson"
+SERVED = "served"  # the log that `ctxviz serve` was given, which a browser never stores
 STORAGE = "storage"  # the key of the component that talks to the browser's storage
 CLICKER = "presenter_keys"  # and of the one that reports a presenter's keys
 UNDO_STEPS = 30
@@ -147,6 +148,7 @@ _DEFERRED: Slot[Callable[[], None] | None] = Slot("deferred")
 REPLACED: Slot[list[Scenario] | None] = Slot("replaced_desks")  # for `earlier` to keep
 PRESSES_DRAWN: Slot[object] = Slot("presses_drawn")  # the clicker's report at the end of the last run
 HAS_DIALOG = Slot("has_dialog", False)
+LEFT_SERVED = Slot("left_served", False)
 AWAITS_STORAGE = Slot("provisional", False)
 
 
@@ -203,6 +205,9 @@ def update(new: Scenario, its_replay: Replay | None = None) -> None:
 
 def open_desk(new: Scenario) -> None:
     """Put another chat in the place of this one: a file's, an example or an empty one."""
+    if in_use() in (OWN, SERVED):
+        LEFT_SERVED.set(True)
+        use(OWN)
     old = scenario()
     new = replace(new, plan=old.plan) if new.plan == Plan() else new
     has_work = replace(old, plan=Plan()) != examples.base_of(old.example) and not old.too_large

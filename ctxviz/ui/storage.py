@@ -209,7 +209,7 @@ def _erase() -> None:
 
 
 def _awaited(keeper: Keeper) -> list[str]:
-    kept = (name for name in dict.fromkeys((state.OWN, linked.home())) if name != linked.SERVED)
+    kept = (name for name in dict.fromkeys((state.OWN, linked.home())) if name != state.SERVED)
     desks = [name for name in kept if name not in keeper.journals]
     return [*_NOTES] * (not keeper.notes) + desks
 

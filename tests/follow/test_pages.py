@@ -8,7 +8,7 @@ from benchmarks import logs
 from ctxviz.files import load
 from ctxviz.follow.served import Served
 from ctxviz.scenario import examples
-from ctxviz.ui import following, linked, state
+from ctxviz.ui import following, state
 from tests.conftest import ROOT
 
 LINES = logs.claude_code_log(20).splitlines(keepends=True)
@@ -29,16 +29,16 @@ def run():
 def test_a_served_log_grows_in_its_own_workspace_and_another_chat_goes_to_the_visitors(file):
     app = run()
     spaces = app.session_state["workspaces"]
-    spaces[linked.SERVED].selected = 0
+    spaces[state.SERVED].selected = 0
     file.write_bytes(b"".join(LINES))
     assert not app.run().exception
-    assert (spaces[linked.SERVED].scenario.chat, spaces[linked.SERVED].selected) == (load(file).chats[0], 0)
+    assert (spaces[state.SERVED].scenario.chat, spaces[state.SERVED].selected) == (load(file).chats[0], 0)
 
     next(box for box in app.selectbox if box.label == "Example").set_value("lamp").run()
     assert not app.exception
     assert app.session_state["workspace"] == state.OWN
     assert spaces[state.OWN].scenario.chat == examples.example("lamp").chat
-    assert spaces[linked.SERVED].scenario.chat == load(file).chats[0]
+    assert spaces[state.SERVED].scenario.chat == load(file).chats[0]
     assert not any("Earlier" in option for box in app.selectbox for option in box.options)
 
 
@@ -50,4 +50,4 @@ def test_a_page_that_points_its_own_name_here_gets_no_log(file, monkeypatch):
     monkeypatch.setattr(following, "st", rebound)
     app = run()
     assert not app.exception
-    assert linked.SERVED not in app.session_state["workspaces"]
+    assert state.SERVED not in app.session_state["workspaces"]
