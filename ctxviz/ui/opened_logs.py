@@ -103,7 +103,7 @@ def _plot(groups: list[Group], by: By) -> None:
     }
     figure = charts.figure(traces, barmode="stack", showlegend=len(parts) > 1, **axes)
     top = max(shown, key=lambda group: (group.totals.dollars or 0, group.totals.input_tokens))
-    height = 160 if by == "day" else 60 + 20 * len(shown)
+    height = 160 if by == "day" else 70 + 50 * (len(parts) > 1) + 22 * len(shown)
     text.chart(
         figure, f"The most went on {excerpt(top.name)}: {top.totals.price}.", key="bill-plot", height=height
     )
