@@ -86,7 +86,7 @@ def _obey() -> None:
         return
     keys, move = str(pressed.get("keys")), clicker.move
     if move is None or state.in_use() != state.LESSON:
-        move = partial(_step, state.workspace(), len(state.replay().requests) - 1)
+        move = partial(_step, state.workspace(), state.newest())
     # An overtaken run may still be here, and is stopped only where it touches the session. So no move does.
     with clicker.lock:
         for key in keys[clicker.obeyed :]:

@@ -241,10 +241,10 @@ def undo() -> None:
 def select(number: int | None) -> None:
     if number is not None:
         number = max(0, min(number, len(replay().requests) - 1))
-    workspace().selected = None if number == _newest() else number
+    workspace().selected = None if number == newest() else number
 
 
-def _newest() -> int:
+def newest() -> int:
     """A log opens on the last request that it sent."""
     shown = replay()
     last = len(shown.requests) - 1
@@ -257,7 +257,7 @@ def selected() -> Request:
     requests, number = replay().requests, workspace().selected
     if not requests:
         return replay().upcoming()
-    return requests[_newest() if number is None else min(number, len(requests) - 1)]
+    return requests[newest() if number is None else min(number, len(requests) - 1)]
 
 
 def tell(message: str, tone: Tone = "info") -> None:

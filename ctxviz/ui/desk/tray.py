@@ -76,10 +76,15 @@ def _key(replay: Replay, request: Request) -> str:
     return " ".join(items)
 
 
+def _is_at_the_end() -> bool:
+    """A log's newest request may be followed by one that was never sent."""
+    return state.workspace().selected in (None, len(state.replay().requests) - 1)
+
+
 def _toggle() -> None:
     if _SHOWN_AT.take() is None:
         _SHOWN_AT.set(time.monotonic())
-        if state.workspace().selected is None:
+        if _is_at_the_end():
             state.select(0)
 
 
@@ -91,6 +96,6 @@ def _advance() -> None:
     state.select(state.selected().number + charts.group_size(state.replay()))
     _SHOWN_AT.set(time.monotonic())
     _JUST_STEPPED.set(True)
-    if state.workspace().selected is None:
+    if _is_at_the_end():
         _SHOWN_AT.clear()
     st.rerun()
