@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from ctxviz.providers import open_models, vocab
 from ctxviz.providers.models import ESTIMATE, TOKENIZERS
-from ctxviz.providers.openai.counting import OpenAICounter
-from ctxviz.providers.table import counter_for
+from ctxviz.providers.table import counter_for, provider_of
 
 _MOST_SPLIT = 32  # tokens in one piece, for a text that is itself full of replacement marks
 
@@ -34,7 +33,8 @@ def tokenizer_of(model: str) -> str | None:
     counter = counter_for(model)
     if isinstance(counter, open_models.TemplateCounter):
         return model
-    return counter.tokenizer if type(counter) is OpenAICounter else None
+    is_own = counter.exact or provider_of(model).name == "openai"
+    return getattr(counter, "tokenizer", None) if is_own else None
 
 
 def encode(tokenizer: str, text: str) -> list[int]:
