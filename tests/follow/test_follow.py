@@ -43,7 +43,7 @@ def follow_in_pieces(file, data, pieces, checks):
             continue
         desk, replay = desks.moved_on(desk or scenario_for(chat), replay, chat)
         if (pieces - number) % (pieces // checks) == 0 and followed.chats == 1:
-            [whole] = load(data[: data.rfind(b"\n", 0, stop + 1) + 1]).chats
+            [whole] = load(data[:stop]).chats
             opened = scenario_for(whole).replay()
             assert (chat.messages, chat.log.requests) == (whole.messages, whole.log.requests)
             assert table_of([chat]).totals == table_of([whole]).totals
