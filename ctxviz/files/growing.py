@@ -49,7 +49,7 @@ class Growing:
         earliest = min(named, default=known)  # a rewind, or a repeated line, reaches back
         stretch, self._stretch = self._stretch, None
         if not stretch or stretch.start > earliest or known - stretch.start > stretch.most:
-            stretch = chat and self._ending(chat, earliest)
+            stretch = self._ending(chat, earliest) if chat else None
         for at, record in enumerate(new, known):
             if name := as_id(record.get("uuid") or record.get("id")):
                 self._places.setdefault(name, at)

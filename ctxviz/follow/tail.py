@@ -34,6 +34,9 @@ class Tail:
         self._next_search = 0.0
         self._start_over()
 
+    def _start_over(self) -> None:
+        self._growing, self._offset, self._ends, self._is_current = Growing(), 0, b"", False
+
     def poll(self) -> None:
         if not self.given.is_dir():
             self._read(self.given)
@@ -68,9 +71,6 @@ class Tail:
         self._seen, self._offset, self._ends = other._seen, other._offset, other._ends
         self._growing, self._is_current, self.fault = other._growing, other._is_current, ""
         return True
-
-    def _start_over(self) -> None:
-        self._growing, self._offset, self._ends, self._is_current = Growing(), 0, b"", False
 
     def _read(self, file: Path) -> None:
         try:
