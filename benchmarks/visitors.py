@@ -99,7 +99,7 @@ class Visitor:
         if '"cv-headline"' in element.html.body:
             self.headline = element.html.body
         component = element.bidi_component
-        if component.component_name != "storage" or "ask" not in (data := json.loads(component.json)):
+        if component.component_name != "storage" or "ask" not in (data := json.loads(component.json)[0]):
             return None
         stored = {name: self._stored if name == "own" else "" for name in data["ask"]["names"]}
         event = {"event": "reply", "value": {"session": data["session"], "stored": stored}}

@@ -85,7 +85,7 @@ function erase() {
   }
 }
 
-export default function ({ data, setTriggerValue }) {
+export default function ({ data: [data], setTriggerValue }) {
   // The texts stay in the page too, so a server's restart loses nothing even where storage is blocked.
   const page = (window.ctxvizStorage ??= { texts: {}, faults: {}, otherDesks });
   if (page.session !== data.session) {

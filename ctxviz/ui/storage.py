@@ -141,8 +141,9 @@ def keep(place: DeltaGenerator) -> None:
         keeper.asks += 1  # a new number is answered again, in case an answer was lost
         data["ask"] = {"number": keeper.asks, "names": names}
     with place:
+        # In a list, since Streamlit would import pandas to look for tables in a dict.
         st.components.v2.component("storage", js=_SCRIPT)(
-            key=state.STORAGE, data=data, on_reply_change=lambda: None
+            key=state.STORAGE, data=[data], on_reply_change=lambda: None
         )
 
 
