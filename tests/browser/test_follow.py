@@ -49,5 +49,4 @@ def test_a_log_followed_in_pieces_ends_as_it_opens_whole(visit, shared, tmp_path
         expect(page.locator(".cv-answers")).to_have_count(0)
         visitor.settle()
         stored = page.evaluate("JSON.stringify([{...localStorage}, {...sessionStorage}])")
-        assert "ctxviz:" in stored
-        assert whole.chat.model not in stored
+        assert "ctxviz:" not in stored
