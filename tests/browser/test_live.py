@@ -7,7 +7,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import PHONE, serve
+from tests.browser.driver import LAPTOP, PHONE, serve
 from tests.live import mock
 from tests.live.mock import KEY, delta, refuses, says, streams, usage
 
@@ -66,7 +66,8 @@ def test_a_reply_streams_in_and_the_visitor_chooses_who_answers(model, visit):
     label = page.get_by_text("Real model", exact=True)
     for part in (label, page.get_by_text("the stand-in answers"), page.locator("[data-button=empty_desk]")):
         expect(part).to_be_in_viewport(ratio=0.99)
-    label.dispatch_event("click")
+    page.set_viewport_size(LAPTOP)
+    label.click()
     expect(page.get_by_text("with anything typed while it was off")).to_be_visible()
     assert len(model.bodies) == 1
 
