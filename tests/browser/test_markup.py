@@ -57,6 +57,7 @@ def test_every_selector_of_streamlits_markup_matches(server, visit):
     look(".st-key-cache_switches :--field:has(input)")
     look(".st-key-cache_switches :--segment")
     visitor.go("Cost")
+    look(".st-key-bend_charts :--row")
     visitor.tab("What if")
     look(".st-key-what_if_boxes :--column")
     look(":--table-download :--button-label")

@@ -221,7 +221,7 @@ def test_a_missed_write_of_the_tabs_mode_is_made_good(server, visit):
 def test_a_saved_file_opens_whole_and_a_newer_one_is_refused(server, visit):
     ana = visit(server)
     ana.upload("parcel.json", codec.encode_whole(VERSION_1).encode())
-    expect(chat(ana)).to_contain_text("It is in Lyon.")
+    expect(chat(ana)).to_contain_text("In Lyon.")  # its last request is rejected, so shows no reply
     ana.click("Save")
     with ana.page.expect_download() as download:
         ana.click("Save as a file")
