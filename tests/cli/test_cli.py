@@ -41,7 +41,6 @@ def test_an_overflow_is_a_result(name_file, capsys):
         (["--chat", "2"], "the file has 1 chat"),
         (["--window", "50", "--reserve", "60"], "Lower the reserve"),
         (["--window", "-5"], "whole number"),
-        (["--model", "gpt-4oo"], "gpt-4o"),
     ],
 )
 def test_a_mistake_goes_to_stderr_with_its_remedy(name_file, capsys, flags, said):
@@ -49,6 +48,13 @@ def test_a_mistake_goes_to_stderr_with_its_remedy(name_file, capsys, flags, said
     printed = capsys.readouterr()
     assert printed.out == ""
     assert said in printed.err
+
+
+def test_a_misspelt_model_gets_its_near_names_and_a_window_marked_as_assumed(name_file, capsys):
+    assert main(["replay", name_file, "--model", "gpt-4oo"]) == 0
+    warnings = capsys.readouterr().err
+    assert "Did you mean gpt-4o," in warnings
+    assert "A window of 128,000 is assumed" in warnings
 
 
 def test_a_missing_file_is_named(capsys):

@@ -95,7 +95,9 @@ def test_the_record_offers_nothing_that_would_change_it():
 
 
 def test_what_follows_the_last_reply_is_not_said_to_be_sent():
-    shown = words(drawn(with_messages([*MESSAGES, Message("user", "word " * 40_000)])))
+    scenario = with_messages([*MESSAGES, Message("user", "word " * 40_000)])
+    assert "A next request" not in words(drawn(scenario)), "a log opens on the last request that it sent"
+    shown = words(drawn(scenario, selected=len(scenario.replay().requests) - 1))
     assert "A next request would hold about" in shown and "The largest request is number 3," in shown
 
 

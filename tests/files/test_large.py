@@ -5,6 +5,7 @@ import importlib
 import io
 import json
 import sys
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -109,8 +110,9 @@ def test_a_dash_is_standard_input(monkeypatch, capsys):
 
 
 def leave_free(monkeypatch, megabytes):
-    used = psutil.Process().memory_info().rss + host._HEADROOM
-    monkeypatch.setenv(host.VARIABLE, str(used // 1_000_000 + megabytes))
+    """The process's real size moves with the garbage that other tests leave."""
+    monkeypatch.setattr(psutil.Process, "memory_info", lambda _: SimpleNamespace(rss=300_000_000))
+    monkeypatch.setenv(host.VARIABLE, str(300 + host._HEADROOM // 1_000_000 + megabytes))
 
 
 def test_what_a_host_cannot_hold_is_refused_before_it_is_unpacked(monkeypatch):

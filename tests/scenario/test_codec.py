@@ -29,7 +29,7 @@ def test_a_change_turns_any_scenario_into_any_other(earlier, later):
 def test_a_whole_file_names_every_field_so_that_a_new_one_is_not_forgotten():
     document = json.loads(codec.encode_whole(VERSION_1))
     names = {field.name for value in (VERSION_1, VERSION_1.chat) for field in fields(value)}
-    assert names - {"chat"} <= document.keys()
+    assert names - {"chat", "shape"} <= document.keys()  # the shape follows the host's server
     assert {field.name for field in fields(VERSION_1.policy)} == {"pins", *document["policy"]}
 
 
