@@ -207,9 +207,9 @@ def test_the_model_answers_a_recorded_request_and_writes_the_summary(model, visi
     visitor.click("write the summary")
     expect(visitor.page.get_by_label("Rewrite it")).to_have_value("No walnuts for her.")
     expect(visitor.page.get_by_text("by mock-model: one more call")).to_be_visible()
-    model.respond = says("ordering a: birthday cake", prompt=500)
+    model.respond = says("occasion: for my birthday", prompt=500)
     visitor.click("keep the record")
-    expect(visitor.page.get_by_text("added to the record: ordering a")).to_be_visible()
+    expect(visitor.page.get_by_text("added to the record: occasion")).to_be_visible()
     expect(visitor.page.get_by_text("1 more call, of about 500 tokens in")).to_be_visible()
 
 
