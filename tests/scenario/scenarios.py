@@ -84,6 +84,50 @@ VERSION_1 = Scenario(
     example="name",
 )
 
+_ASKED = {"role": "user", "content": "Where is order 7?"}
+_BILLED = Usage(
+    120, 9, 64, 32, 16, model="gpt-4o", call="r1", tier="flex", speed="fast", searches=1, output_is_floor=True
+)
+# What tests/fixtures/version-2.* hold. Leave it as it is, too.
+VERSION_2 = Scenario(
+    chat=Chat(
+        messages=(
+            Message("user", "Where is order 7?", survives=1),
+            Message("assistant", calls=(ToolCall("c1", "track", "{}"),), usage=_BILLED, unlogged_tokens=40),
+            Message("tool", "In Lyon.", call_id="c1"),
+            Message("system", "Order 7 is in Lyon.", injected="compaction"),
+            Message("assistant", "It is in Lyon.", clears=("c1",)),
+            Message("user", "Thanks."),
+        ),
+        title="A logged parcel",
+        model="gpt-4o",
+        log=Log(
+            "Log of OpenAI chat requests",
+            id="child",
+            parent="main",
+            other_calls=(Call(Usage(50, 5, call="d1"), "delegated", 1_767_225_610.0, "task-1"),),
+            requests=(
+                Logged({"model": "gpt-4o", "messages": [_ASKED]}, 1, 1_767_225_600.0, _BILLED, 1),
+                Logged(
+                    {"model": "gpt-4o", "messages": [_ASKED, {"role": "user", "content": "Well?"}]}, 2, end=4
+                ),
+            ),
+            compactions=(Compaction("k1", 1_767_225_620.0),),
+            is_fork=True,
+        ),
+    ),
+    policy=Policy(retrieve_share=0.3, search="both", record=True, record_waits=True, shorten_results=True),
+    window=900,
+    model="gpt-4o",
+    summaries={"a" * 24: StoredText("Order 7 waits.", "person")},
+    answers={"b" * 24: StoredText("In Lyon.", "tiny")},
+    records={"c" * 24: StoredText("order: 7", "tiny", Usage(80, 4))},
+    places={"a" * 24: 4, "b" * 24: 4, "c" * 24: 1},
+    typed=frozenset({5}),
+    way_back=WayBack(5, 128_000),
+    plan=Plan(turns=12, window=4000, preset="trim"),
+)
+
 texts = st.text(max_size=12)
 counts = st.integers(0, 10**9)
 seconds = st.floats(0, 9e9)

@@ -11,7 +11,7 @@ from ctxviz.policy import Policy
 from ctxviz.scenario import codec, examples, journal, links, saved
 from ctxviz.scenario import written as stored_texts
 from tests.conftest import ROOT
-from tests.scenario.scenarios import VERSION_1
+from tests.scenario.scenarios import VERSION_1, VERSION_2
 
 FIXTURES = ROOT / "tests" / "fixtures"
 PINNED = json.loads((FIXTURES / "version-1.bases.json").read_text("utf-8"))
@@ -37,6 +37,14 @@ def test_the_version_1_file_opens_whole():
 def test_the_version_1_link_opens_whole():
     link = (FIXTURES / "version-1.link.txt").read_text("utf-8")
     assert links.unpack(link.partition("?s=")[2]) == VERSION_1
+
+
+def test_the_version_2_file_link_and_browser_storage_open_whole():
+    link = (FIXTURES / "version-2.link.txt").read_text("utf-8")
+    kept = json.loads((FIXTURES / "version-2.browser.json").read_text("utf-8"))["localStorage"]["ctxviz:own"]
+    assert saved.read(FIXTURES / "version-2.ctxviz.json") == VERSION_2
+    assert links.unpack(link.partition("?s=")[2]) == VERSION_2
+    assert journal.read(kept) == VERSION_2
 
 
 def written(kind):
