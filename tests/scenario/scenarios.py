@@ -125,7 +125,7 @@ VERSION_2 = Scenario(
     places={"a" * 24: 4, "b" * 24: 4, "c" * 24: 1},
     typed=frozenset({5}),
     way_back=WayBack(5, 128_000),
-    plan=Plan(turns=12, window=4000, preset="trim"),
+    plan=Plan(turns=12, window=4000, preset="strict-trim"),
 )
 
 texts = st.text(max_size=12)
