@@ -57,7 +57,7 @@ def terms_for(
         model, no_price = None, str(unknown)
     return Terms(
         chat=chat,
-        setup=setup,
+        setup=replace(setup, as_recorded=False),
         details=tuple(watched or _suggested(chat)),
         suggested=not watched,
         model=model,

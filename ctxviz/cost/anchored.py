@@ -4,6 +4,7 @@ Each request starts from what it was billed: its size, prices, output and fees. 
 log did, and also where the change breaks the prefix. Calls beside the chat, such as delegated ones, stay.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,6 +23,8 @@ from ctxviz.engine.recorded import recorded_setup
 from ctxviz.providers.models import Model
 
 LEAST_BILLED = 0.95  # of the requests
+
+_SLIGHT_MISS = 0.05  # of a request; it is at the end of the prefix, however long that is
 
 # The misses that an app's own handling of its history caused. A what-if has its own in their place.
 _OWN_DOING = ("compaction", "cleared", "cut", "summary", "record", "retrieved")
@@ -84,15 +87,27 @@ class Anchor:
             cleared = results[max(request.cleared, request.cut)] - results[request.cut]
             return sums[request.end] - sums[request.cut] - cleared
 
-        steps = []
+        def kept_prefix(request: Request) -> int | None:
+            shared = what_if.shared(request)
+            if not shared.earlier:
+                return None
+            at = shared.earlier.position
+            if at is None or at <= request.cut or what_if.setup.as_recorded:
+                return shared.tokens
+            # It breaks within the history, so what was billed for the history before that is shared too.
+            then = recorded_requests[max(0, bisect_right(ends, at) - 1)]
+            hidden = min(then.sections.hidden, recorded_requests[request.number].sections.hidden)
+            before = request._replace(end=at, cleared=min(at, request.cleared))
+            return shared.tokens - request.sections.hidden + hidden + beyond(before)
+
+        recorded_requests, steps = self.replay.requests, []
+        ends = [request.end for request in recorded_requests]
         for request, was in zip(what_if.requests, self.replay.requests, strict=True):
             logged = self.replay.logged_tokens(was)
             change = request.input_tokens - request.sections.hidden + beyond(request) - logged
             if change < 0:  # where our count is above the bill, what is left out was billed for less too
                 change = round(change * min(1, was.input_tokens / max(logged, 1)))
-            shared = what_if.shared(request)
-            prefix = shared.tokens if shared.earlier else None
-            steps.append(Step(was.input_tokens + change, prefix, summary_call=request.summary_call))
+            steps.append(Step(was.input_tokens + change, kept_prefix(request), 0, request.summary_call))
         return steps
 
     def bill(self, steps: Sequence[Step]) -> Bill:
@@ -150,7 +165,7 @@ class Anchor:
             requests = self.replay.requests
             idle = idle_seconds(self.replay, requests[number - 1], requests[number]) or 0
             most = before if idle <= rules.lifetime_seconds else was.cached_tokens
-        elif cause in (None, "rounded"):
+        elif self.explained.lines[number].lost_tokens <= _SLIGHT_MISS * was.input_tokens:
             most = step.tokens - max(0, was.input_tokens - was.cached_tokens - step.spared)
         else:
             most = min(was.cached_tokens, before)

@@ -21,7 +21,9 @@ def scenario_of(*said, policy="trim", window=200, facts="", pins=(), **fields):
 
 
 def terms_of(scenario):
-    return terms_for(scenario.chat, scenario.setup, scenario.watched, scenario.prices, scenario.pause_seconds)
+    return terms_for(
+        scenario.chat, scenario.what_if, scenario.watched, scenario.prices, scenario.pause_seconds
+    )
 
 
 def compared(scenario):

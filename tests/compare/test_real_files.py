@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 import pytest
+from tiktoken import Encoding
 
 import ctxviz
 from ctxviz.chat import Attachment, Chat, Message, Usage
@@ -14,6 +15,11 @@ from ctxviz.providers.openai.wire import to_openai
 from ctxviz.scenario import Scenario, examples
 from ctxviz.scenario.saved import scenario_for
 from tests.compare.chats import FILLER, terms_of
+
+
+@pytest.fixture(autouse=True)
+def each_text_encoded_once(monkeypatch):
+    monkeypatch.setattr(Encoding, "encode_ordinary", cache(Encoding.encode_ordinary))
 
 
 @cache

@@ -34,8 +34,9 @@ def first_view() -> Comparison:
         if not now.by_meaning:
             raise
         _meaning()[0] = "on request"
+        without = first_view()  # which raises again if the search was not the cause
         state.tell(f"A search by meaning is left out. {error}", "warning")
-        return first_view()
+        return without
 
 
 def everything() -> Comparison:
