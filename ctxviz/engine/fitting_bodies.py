@@ -18,7 +18,8 @@ from ctxviz.providers.blocks import Itemized, Memo, apportion
 from ctxviz.providers.body import Body, read_body
 from ctxviz.providers.counter import Counter
 from ctxviz.providers.counting import itemize
-from ctxviz.providers.rewriting import AnthropicMessages, Dialect, OpenAIChat, Unit, dialect_of
+from ctxviz.providers.objects import as_json_body
+from ctxviz.providers.rewriting import Dialect, Unit, dialect_of
 from ctxviz.providers.table import counter_for
 
 _TRIES = 8
@@ -30,32 +31,40 @@ def fit_request(body: Json, policy: Policy | str, *, window: int, reserve: int =
     It is counted by its `model`. Pins count its messages or input items from 0. The body is not changed.
     Raises `DoesNotFit` if what must be sent leaves no room for the reserve.
     """
+    body = as_json_body(body)
     read, memo = read_body(body), Memo()
     open_models.allow(read.model)
-    counted, dialect = itemize(body, memo), dialect_of(read)
+    counted = itemize(body, memo)
+    dialect = dialect_of(read)
     units = list(dialect.units(read))
     policy = as_policy(policy)
     # What OpenAI compacted can be read by no one else, so it cannot be summarized again.
     held = policy.pins | {at for at, item in enumerate(read.items) if item.get("type") == "compaction"}
     pins = frozenset(at for at, unit in enumerate(units) if not held.isdisjoint(unit.places))
-    is_anthropic = isinstance(dialect, AnthropicMessages)
-    setup = Setup(
-        replace(policy, pins=pins), window, reserve, read.model, shape="portable" if is_anthropic else "auto"
-    )
-    needs_shape = setup.is_portable and isinstance(dialect, OpenAIChat)
-    if counted.total <= setup.most_tokens and not (needs_shape or _acts_with_room_to_spare(policy)):
+    setup = Setup(replace(policy, pins=pins), window, reserve, read.model, shape=dialect.shape)
+    needs_shape = setup.is_portable and not dialect.server_joins_turns
+    hosted = _hosted_tokens(read, dialect)
+    if counted.total + sum(hosted) <= setup.most_tokens and not (
+        needs_shape or _acts_with_room_to_spare(policy)
+    ):
         return deepcopy(body)
 
-    counter = _BodyCounter(read, counted, units)
+    counter = _BodyCounter(read, counted, hosted, units)
     for attempt in range(1, _TRIES + 1):
         sent = body | _planned(read, dialect, units, setup, counter)
-        excess = itemize(sent, memo).total - setup.most_tokens
+        excess = itemize(sent, memo).total + sum(_hosted_tokens(read_body(sent), dialect)) - setup.most_tokens
         if excess <= 0:
             return deepcopy(sent)
         counter.request_tokens += excess * attempt  # our sum of the parts was short of the count of the whole
     raise DoesNotFit(
         f"The request is still {excess:,} tokens too large. Raise the window, or lower the reserve."
     )
+
+
+def _hosted_tokens(body: Body, dialect: Dialect) -> list[int]:
+    """For each item, an estimate of the hosted tools' calls and results, which `itemize` leaves uncounted."""
+    texts = map(dialect.hosted_text, body.items)
+    return [counter_for(body.model).text(text) if text else 0 for text in texts]
 
 
 def _acts_with_room_to_spare(policy: Policy) -> bool:
@@ -74,9 +83,9 @@ def _planned(body: Body, dialect: Dialect, units: list[Unit], setup: Setup, coun
 class _BodyCounter(Counter):
     """Gives each message what it costs in this very body, with its settings and its dialect's wrappers."""
 
-    def __init__(self, body: Body, counted: Itemized, units: list[Unit]) -> None:
+    def __init__(self, body: Body, counted: Itemized, hosted: list[int], units: list[Unit]) -> None:
         self._model = counter_for(body.model)
-        by_place: Tally[str] = Tally()
+        by_place = Tally({f"{body.items_key}[{at}]": tokens for at, tokens in enumerate(hosted)})
         for block in counted.blocks:
             by_place[block.where] += block.tokens
         sharing: dict[range, list[Message]] = {}
@@ -90,7 +99,7 @@ class _BodyCounter(Counter):
             )
             self._known |= zip(map(id, messages), shares, strict=True)
         self._tools = sum(block.tokens for block in counted.blocks if block.kind == "tool")
-        self.request_tokens = counted.total - self._tools - sum(self._known.values())
+        self.request_tokens = counted.total + sum(hosted) - self._tools - sum(self._known.values())
 
     def text(self, text: str) -> int:
         return self._model.text(text)

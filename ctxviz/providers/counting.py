@@ -14,6 +14,7 @@ from ctxviz.providers.content import read_content
 from ctxviz.providers.counter import Counter
 from ctxviz.providers.fields import compact
 from ctxviz.providers.marks import find_mark, own_mark, without_marks
+from ctxviz.providers.objects import as_json_body
 from ctxviz.providers.openai import responses
 from ctxviz.providers.table import counter_for, provider_of
 from ctxviz.providers.tools import is_deferred
@@ -23,6 +24,7 @@ _STORED_ELSEWHERE = ("previous_response_id", "conversation", "prompt", "mcp_serv
 
 def count(request: Json) -> int:
     """The input tokens of a request body for OpenAI chat, OpenAI Responses or Anthropic, by its `model`."""
+    request = as_json_body(request)
     open_models.allow(read_body(request).model)
     return itemize(request).total
 

@@ -6,6 +6,7 @@ from copy import copy
 from typing import Any
 
 from ctxviz.chat import Json, Message
+from ctxviz.providers.fields import as_object
 from ctxviz.providers.marks import text_with_mark
 from ctxviz.providers.openai.wire import to_openai
 
@@ -33,10 +34,9 @@ def as_openai(message: Any) -> Any:
     return _from_langchain(message) if _is_langchain(message) else _dumped(message)
 
 
-def as_json_body(body: Any) -> Any:
+def as_json_body(body: Json) -> Json:
     """A request body with an SDK's replies, output items and content blocks as the JSON that it sends."""
-    if not isinstance(body, dict):
-        return body
+    as_object(body, "The request")
     return body | {
         key: [item if _is_langchain(item) else as_openai(item) for item in body[key]]
         for key in ("messages", "input")
