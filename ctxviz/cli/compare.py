@@ -5,6 +5,7 @@ import importlib
 import json
 import runpy
 import sys
+from contextlib import redirect_stdout
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
@@ -60,7 +61,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     watched = reduce(watch.with_detail, [*arguments.must_keep, *arguments.watch], tuple[str, ...]())
-    trim = _imported(arguments.function) if arguments.function else None
+    with redirect_stdout(sys.stderr):  # what the user's code prints is no part of the report
+        trim = _imported(arguments.function) if arguments.function else None
     scenarios = _scenarios(arguments)
     by_meaning, comparisons = _by_meaning(arguments, scenarios), []
     for done, each in enumerate(scenarios):
@@ -70,7 +72,8 @@ def run(arguments: argparse.Namespace) -> int:
         def report(share: float, label: str, done: int = done) -> None:
             _show_progress((done + share) / len(scenarios), label)
 
-        others = {FUNCTION: replay_through(trim, terms)} if trim else None
+        with redirect_stdout(sys.stderr):
+            others = {FUNCTION: replay_through(trim, terms)} if trim else None
         comparisons.append(compare(terms, report, others=others))
     _show_progress(1, "")
     comparison = combined(comparisons)
@@ -131,7 +134,7 @@ def _imported(named: str) -> Trimmer:
     sys.path.append(str(Path(where).parent if is_file else Path()))  # so that it finds its neighbours
     try:
         names = runpy.run_path(where) if is_file else vars(importlib.import_module(where))
-    except Exception as error:
+    except (Exception, SystemExit) as error:  # a script's own exit must not pass for thresholds that hold
         raise InputError(f"{where} cannot be loaded. {type(error).__name__}: {error}") from None
     if not callable(function := names.get(name)):
         raise InputError(f"{where} has no function named {name!r}.")

@@ -41,7 +41,7 @@ def replay_through(trim: Trimmer, terms: Terms) -> Replay:
 def _trimmed(trim: Trimmer, messages: list[Json], number: int) -> list[Json]:
     try:
         sent = trim(messages)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InputError(
             f"Your function raised {type(error).__name__} at request {number:,}: {error}"
         ) from None

@@ -48,10 +48,13 @@ def _recorded(comparisons: Sequence[Comparison]) -> Recorded | None:
     each = [one.recorded for one in comparisons if one.recorded]
     if len(each) < len(comparisons):
         return None
+    said = {status.detail for one in each for status in one.statuses or () if status.occurs}
     statuses: list[Status] = []
     for comparison, one in zip(comparisons, each, strict=True):
         given = next(iter(comparison.outcomes.values())).given
-        statuses += (status for status in one.statuses or () if status.detail not in given)
+        # A chat cannot lose what only another chat says.
+        own = (status for status in one.statuses or () if status.occurs or status.detail not in said)
+        statuses += (status for status in own if status.detail not in given)
     return Recorded(
         requests=sum(one.requests for one in each),
         sent_tokens=sum(one.sent_tokens for one in each),
@@ -71,8 +74,9 @@ def _savings(comparisons: Sequence[Comparison], whole: float) -> tuple[Saving, .
         by_name.setdefault(saving.name, []).append(saving)
     found = []
     for name, each in by_name.items():
-        dollars, actions = fsum(one.dollars for one in each), {one.action for one in each}
-        action = actions.pop() if len(actions) == 1 else "Compacting earlier"
+        dollars, action = fsum(one.dollars for one in each), max(each, key=lambda one: one.dollars).action
+        if name == "compact" and any(one.action != action for one in each):
+            action = "Compacting earlier"
         found.append(Saving(name, action, dollars, dollars / whole, each[0].catch))
     return tuple(sorted(found, key=lambda saving: -saving.dollars))
 

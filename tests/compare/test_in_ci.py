@@ -1,0 +1,58 @@
+"""What a team's CI reads from `ctxviz compare`: its exit code and its JSON."""
+
+import json
+
+import pytest
+
+from ctxviz.cli import main
+from ctxviz.compare.many import _savings
+from ctxviz.compare.outcomes import Comparison
+from ctxviz.compare.savings import Saving
+
+
+def billed_log(path, opening):
+    records = []
+    for number, text in enumerate([opening, "Noted.", "Go on.", "Done.", "And now?", "Nothing."]):
+        role = "assistant" if number % 2 else "user"
+        message = {"role": role, "content": [{"type": "text", "text": text}]}
+        if role == "assistant":
+            usage = {"input_tokens": 3000 + 10 * number, "output_tokens": 3}
+            message |= {"id": f"{path.stem}-m{number}", "model": "claude-sonnet-4-5", "usage": usage}
+        parent = records[-1]["uuid"] if records else None
+        ids = {"uuid": f"{path.stem}-{number}", "parentUuid": parent, "sessionId": path.stem}
+        records.append({"type": role, "message": message} | ids)
+    path.write_text("\n".join(map(json.dumps, records)))
+    return str(path)
+
+
+@pytest.mark.parametrize(("detail", "code"), [("417", 0), ("walnuts", 3)])
+def test_a_log_cannot_lose_what_only_another_says(tmp_path, capsys, detail, code):
+    logs = [billed_log(tmp_path / "a.jsonl", "My locker is 417."), billed_log(tmp_path / "b.jsonl", "Hello.")]
+    assert main(["compare", *logs, "--must-keep", detail, "--no-meaning", "--json"]) == code
+    assert json.loads(capsys.readouterr().out)["checked"] == "as-recorded"
+
+
+def run_function(tmp_path, source):
+    (tmp_path / "own.py").write_text(source)
+    log = billed_log(tmp_path / "a.jsonl", "My locker is 417.")
+    return main(["compare", log, "--function", f"{tmp_path / 'own.py'}:trim", "--no-meaning", "--json"])
+
+
+def test_what_a_function_prints_stays_out_of_the_json(tmp_path, capsys):
+    assert run_function(tmp_path, "print('loaded')\ndef trim(m):\n    print('cut')\n    return m[-1:]") == 0
+    printed = capsys.readouterr()
+    assert json.loads(printed.out)["chats"] == 1
+    assert "loaded\ncut\n" in printed.err
+
+
+@pytest.mark.parametrize("source", ["raise SystemExit(0)", "def trim(m):\n    raise SystemExit(0)"])
+def test_a_function_that_exits_does_not_pass(tmp_path, capsys, source):
+    assert run_function(tmp_path, source) == 1
+    assert "SystemExit" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("name", "action"), [("compact", "Compacting earlier"), ("expired", "Large")])
+def test_only_compactions_add_up_to_compacting_earlier(name, action):
+    each = [Saving(name, "Small", 1, 0.1, ""), Saving(name, "Large", 2, 0.2, "")]
+    (total,) = _savings([Comparison(None, {}, None, True, 1, (one,)) for one in each], 20)
+    assert (total.action, total.dollars) == (action, 3)
