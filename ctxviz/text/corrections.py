@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from ctxviz.chat import Message
 from ctxviz.text import cues
-from ctxviz.text.grammar import spell_out, subject_of
-from ctxviz.text.lexicon import meaning_set
+from ctxviz.text.grammar import spell_out, subject_of, tidy
+from ctxviz.text.lexicon import meaning_set, related
 from ctxviz.text.matching import MAX_DETAIL_CHARACTERS, fold
 from ctxviz.text.own_words import own_sentences, stated
 from ctxviz.text.replacing import NEAR, Earlier, replacement, sign_of_change, topic
-from ctxviz.text.statements import Pairs, as_note, identity, is_note, label, read_clause
+from ctxviz.text.statements import ASKS_TO_KEEP, Pairs, as_note, identity, is_note, label, read_clause
 from ctxviz.text.values import quantities
 from ctxviz.text.words import is_question
 
@@ -120,13 +120,18 @@ class Reader:
             Told(text, said.sentence, said.position, said.turn, read_clause(text, named=not may_rename))
             for text in stated(said.text)
         ]
+        if ASKS_TO_KEEP.match(tidy(said.sentence)):
+            for told in clauses:
+                told.entries = told.entries or as_note(told.text)
         earlier: list[Told] = []
 
         def recall() -> list[Earlier]:
-            earlier.extend(self._candidates(topic(said.text) | topic(around)))
-            return [Earlier(told.text, self._turn - told.turn) for told in earlier]
+            earlier.extend(self._candidates(related(topic(said.text) | topic(around))))
+            return [Earlier(told.text, self._turn - told.turn, bool(told.entries)) for told in earlier]
 
-        if len(said.text) <= _LONGEST and (found := replacement(said.text, around, recall)):
+        marker = cues.MARKERS.match(said.sentence)
+        is_more = cues.GOES_ON.match(said.sentence, marker.end() if marker else 0)  # "Sorry, and mango"
+        if len(said.text) <= _LONGEST and not is_more and (found := replacement(said.text, around, recall)):
             was = earlier[found.which]
             held = {identity(key) for key, _ in was.entries if not is_note(key)}
             # "My locker is 5522" says it all itself. "It's 5522" needs the clause that it corrects.

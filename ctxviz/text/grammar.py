@@ -159,7 +159,7 @@ def clauses(sentence: str) -> tuple[str, ...]:
 def _share_subject(clause: str) -> list[str]:
     if owning := re.match(r"(?:i|we) (?:have|own) ", clause, re.I):
         first, *rest = _SAME_VERB.split(clause)
-        if rest:
+        if rest and not any(re.match(r"(?:\S+ ){1,2}(?:is|are)\b", part) for part in rest):
             return [first, *(owning[0] + part for part in rest)]
     first, *rest = _SAME_SUBJECT.split(clause)
     verb = re.search(VERB, first, re.I)

@@ -51,6 +51,11 @@ _MEMBERS = {
     "spouse": "wife husband",
     "wedding": "wife husband",
 }
+# Words that bring each other to mind, so that "the airline" ties a change to "my flight".
+_FIELDS = """flight airline airport, train railway, hotel room reception, work job employer company,
+    live home address house flat relocate, rent landlord lease, table restaurant reservation,
+    appointment surgery operation checkup scan hospital clinic doctor dentist, dose doctor medicine pharmacist,
+    delivery parcel package courier, class lesson lecture teacher tutor, interview recruiter"""
 _PEOPLE = """mother father parent brother sister sibling son daughter child baby wife husband spouse partner
     girlfriend boyfriend fiance fiancee grandmother grandfather grandson granddaughter aunt uncle cousin niece
     nephew friend boss colleague neighbour roommate flatmate landlord teacher doctor dentist"""
@@ -82,6 +87,15 @@ TRAIT_WORDS = meaning_set(
     """name first full real age home house flat address city hometown nationality job occupation profession
     employer birthday bday date birth major degree allergy favourite favorite fave fav new current"""
 )
+
+
+_RELATED = tuple(map(meaning_set, _FIELDS.split(",")))
+
+
+@remembered(2048)
+def related(found: frozenset[str]) -> frozenset[str]:
+    """These meanings, and those that go with them."""
+    return found.union(*(field for field in _RELATED if field & found))
 
 
 @remembered(2048)

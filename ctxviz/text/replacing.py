@@ -14,9 +14,9 @@ from typing import NamedTuple
 from ctxviz.text import cues
 from ctxviz.text.caching import remembered
 from ctxviz.text.grammar import FIRST_PERSON, VERB, subject_of
-from ctxviz.text.lexicon import BEINGS, kinds, meaning_set
+from ctxviz.text.lexicon import BEINGS, kinds, meaning_set, related
 from ctxviz.text.names import could_be_name
-from ctxviz.text.values import Value, quantities
+from ctxviz.text.values import Value, quantities, values
 
 # How plainly a message signals a change: not at all, "no", "sorry", "has moved", "I meant".
 NONE, NO, HESITATES, CHANGED, MISTAKEN = range(5)
@@ -26,6 +26,7 @@ _WORD = re.compile(r"[^\W\d_][\w'’-]*")
 _LEAST_LIKENESS = 0.6
 _LONGEST_VALUE, _LONGEST_PHRASE = 3, 10  # words
 _MOST_PAIRS = 24
+_SWAPPED = meaning_set("later")
 _IDLE = meaning_set(cues.IDLE_WORDS)
 
 
@@ -40,6 +41,7 @@ class Replacement(NamedTuple):
 class Earlier(NamedTuple):
     text: str
     turns_ago: int
+    is_kept: bool  # the record holds it, so it is more than chatter
 
 
 class _Phrase(NamedTuple):
@@ -78,6 +80,9 @@ def _phrases(sentence: str) -> tuple[tuple[str, bool], ...]:
 def _is_plain_value(phrase: str) -> bool:
     if phrase.count(" ") < _LONGEST_VALUE:
         return bool(topic(phrase))
+    masked = _without(phrase, quantities(phrase))
+    if masked != phrase and (cues.EQUATES.match(masked) or cues.PLACES_SPEAKER.match(masked)):
+        return True
     if phrase.count(" ") > _LONGEST_PHRASE or cues.SPEAKER.match(phrase):
         return False
     is_framed = phrase.count(" ") <= _LONGEST_VALUE + 1 or cues.THING.match(phrase)
@@ -95,6 +100,8 @@ def replacement(sentence: str, around: str, earlier: Callable[[], Sequence[Earli
 def _sign_if_correcting(sentence: str, around: str) -> int | None:
     whole = f"{sentence} | {around}"
     sign = max(map(sign_of_change, whole.split(" | ")))
+    if sign < CHANGED and any(cues.REASSIGNS.match(part) for part, _ in _phrases(sentence)):
+        sign = CHANGED
     if not (sign or any(is_plain for _, is_plain in _phrases(sentence))):
         return None
     return None if cues.STANDS.search(whole) or cues.UNREAL.match(sentence) else sign
@@ -104,6 +111,7 @@ def _sign_if_correcting(sentence: str, around: str) -> int | None:
 def _replacement(sentence: str, around: str, sign: int, earlier: tuple[Earlier, ...]) -> Replacement | None:
     phrases = _phrases(sentence)
     parts, about = [part for part, _ in phrases], topic(sentence) | topic(around)
+    about = related(about) if sign >= CHANGED else about
     reach = NEAR if sign >= CHANGED and quantities(sentence) else 1
     clauses = [
         (index, clause)
@@ -117,8 +125,11 @@ def _replacement(sentence: str, around: str, sign: int, earlier: tuple[Earlier, 
         if cues.REJECTS.search(part) or (part.endswith("?") and not (sign and cues.PROPOSES.match(part))):
             continue
         phrase = _Phrase(part.rstrip("?"), " | ".join([*parts[:at], *parts[at + 1 :], around]), sign)
+        if agent := cues.REASSIGNS.match(phrase.text) or cues.SHOWS.match(phrase.text):
+            rest = f"{agent[0]} | {phrase.rest}" if cues.REASSIGNS.match(phrase.text) else phrase.rest
+            phrase = _Phrase(f"it is {phrase.text[agent.end() :]}", rest, max(sign, CHANGED))
         for index, clause in clauses:
-            reading = _best_reading(phrase, Earlier(clause.text, min(clause.turns_ago, NEAR + 1)))
+            reading = _best_reading(phrase, clause._replace(turns_ago=min(clause.turns_ago, NEAR + 1)))
             if reading and (not best or reading[0] > best[0]):
                 best = reading[0], reading[1]._replace(which=index)
     return best[1] if best else None
@@ -134,14 +145,23 @@ def _readings(phrase: _Phrase, clause: Earlier) -> Iterator[tuple[tuple[float, .
     known, whole = meaning_set(clause.text), f"{phrase.text} | {phrase.rest}"
     pairs = list(_pairs(phrase.text, clause.text))
     for old, new in pairs[:_MOST_PAIRS]:
-        shared = ((known - meaning_set(old.text)) & topic(whole)) - meaning_set(new.text)
+        about = related(topic(whole)) if phrase.sign >= CHANGED else topic(whole)
+        shared = ((known - meaning_set(old.text)) & about) - meaning_set(new.text)
         is_named = _mentions(whole, old.text)
         others = topic(_without(phrase.text, [new for _, new in pairs])) - known
-        if (others and phrase.sign < CHANGED) or not (shared or is_named or clause.turns_ago <= NEAR):
+        if phrase.sign and len(others) == 1 and _has_same_subject(phrase.text, clause.text):
+            others = frozenset()  # only another verb: "the lease runs until June"
+        is_tied = bool(shared) or is_named
+        # Chatter is corrected only by name, or at once and plainly.
+        is_plain = clause.turns_ago == 1 and not others and phrase.sign not in (NONE, CHANGED)
+        if not (clause.is_kept or is_plain or (is_tied and clause.turns_ago)):
             continue
-        if _is_about_another(phrase, clause.text, new, bool(shared) or is_named):
-            continue
-        if not _is_meant(phrase, clause, old, new, shared, others, is_named=is_named):
+        if not _restates(phrase, clause, old, new) and (
+            (others and phrase.sign < CHANGED)
+            or not (is_tied or clause.turns_ago <= NEAR)
+            or _is_about_another(phrase, clause.text, old, new, is_tied)
+            or not _is_meant(phrase, clause, old, new, shared, others, is_named=is_named)
+        ):
             continue
         # "Friday at 4" changes both the day and the hour.
         swaps = {old: new}
@@ -155,6 +175,7 @@ def _readings(phrase: _Phrase, clause: Earlier) -> Iterator[tuple[tuple[float, .
         beside = len(_neighbours(clause.text, old) & _neighbours(phrase.text, new))
         weight = (
             is_named,
+            clause.is_kept and is_tied,
             len(shared),
             -len(others),
             new.shape != "word",
@@ -163,6 +184,58 @@ def _readings(phrase: _Phrase, clause: Earlier) -> Iterator[tuple[tuple[float, .
         )
         found = Replacement(0, old.text, new.text, text, bool(shared & topic(phrase.text)))
         yield (*weight, beside, _likeness(_form(old.text), _form(new.text)), old.start), found
+
+
+def _restates(phrase: _Phrase, clause: Earlier, old: Value, new: Value) -> bool:
+    """Whether the message names the thing again and gives it a value of the same form, which needs no cue."""
+    whole, known = f"{phrase.rest} | {phrase.text}", meaning_set(clause.text)
+    is_twin = old.shape == new.shape and (new.shape != "number" or _form(old.text) == _form(new.text))
+    if not (is_twin and clause.is_kept) or new.shape in ("name", "word"):
+        return False
+    if cues.ADDS.search(whole) or cues.UNREAL.search(whole) or _brings_in_someone(whole, known):
+        return False
+    masked = _without(phrase.text, [new])
+    if cues.PLACES_SPEAKER.match(masked):  # "We are on 47", just after "My tent is on pitch 44"
+        return clause.turns_ago <= 1 and new.shape == "number" and not subject_of(clause.text) & BEINGS
+    if not (equated := cues.EQUATES.match(masked)) or cues.BYGONE.search(phrase.text):
+        return False
+    thing = subject_of(clause.text) - _IDLE
+    if equated[1] and not equated[1].endswith(" one "):
+        return bool(thing) and topic(equated[1]) == thing
+    if masked.lower().startswith("use "):
+        return clause.turns_ago <= 1 and _likeness(old.text, new.text) >= _LEAST_LIKENESS
+    has_rival = any(
+        each.shape == new.shape and each.text != old.text and _form(each.text) == _form(new.text)
+        for each in quantities(phrase.rest)
+    )
+    return not has_rival and any(_brings_up(part, thing) for part in phrase.rest.split("|"))
+
+
+def _brings_up(phrase: str, thing: frozenset[str]) -> bool:
+    """Whether it speaks of the thing itself: "my locker", but not "the locker room" or "in the locker"."""
+    said = _WORD.findall(phrase)
+    places = [at for at, word in enumerate(said) if meaning_set(word) & thing]
+    if not places or not thing <= meaning_set(phrase):
+        return False
+    before, after = said[max(0, places[0] - 2) : places[0]], "".join(said[places[-1] + 1 : places[-1] + 2])
+    is_modified = len(before) == 2 and before[0].lower() in ("the", "my", "a") and topic(before[1]) - _SWAPPED
+    is_compound = topic(after) and not after.endswith(("s", "ed"))
+    return not (is_modified or is_compound or cues.LOCATES.search(" ".join(before)))
+
+
+def _brings_in_someone(text: str, known: frozenset[str]) -> bool:
+    """Another person, as a relative, a name or "hers"."""
+    return bool(((topic(text) & BEINGS) | _names_in(text)) - known or cues.THIRD_PERSON.search(text))
+
+
+def _names_in(text: str) -> frozenset[str]:
+    found = (each for part in text.split("|") for each in values(part.strip()))
+    return topic(" ".join(each.text for each in found if each.shape == "name"))
+
+
+def _has_same_subject(phrase: str, clause: str) -> bool:
+    first, second = (cues.THING.match(text.removeprefix("and ")) for text in (phrase, clause))
+    return bool(first and second and topic(first[1]) and topic(first[1]) <= topic(second[1]))
 
 
 def _pairs(phrase: str, clause: str) -> Iterator[tuple[Value, Value]]:
@@ -209,11 +282,13 @@ def _runs(text: str, skipped: frozenset[str], *, whole: bool = False) -> tuple[V
     runs: list[Value] = []
     for word in _WORD.finditer(blanked, verb.end() if verb else 0 if whole else len(text.partition(" ")[0])):
         meaning = meaning_set(word[0])
-        if not meaning or meaning <= skipped or (not whole and cues.LINKING.fullmatch(word[0])):
+        is_known = meaning <= skipped and not cues.TITLE.fullmatch(word[0])
+        if not meaning or is_known or (not whole and cues.LINKING.fullmatch(word[0])):
             continue
         is_name = word[0][0].isupper() and (word.start() > 0 or not kinds(meaning))
         shape = "name" if is_name else "word"
-        if runs and runs[-1].shape == shape and text[runs[-1].end : word.start()] == " ":
+        gap = text[runs[-1].end : word.start()] if runs and runs[-1].shape == shape else ""
+        if gap == " " or (gap == ". " and cues.TITLE.fullmatch(runs[-1].text)):
             runs[-1] = runs[-1]._replace(text=text[runs[-1].start : word.end()])
         else:
             runs.append(Value(shape, word[0], word.start()))
@@ -242,15 +317,20 @@ def _kind_word(old: Value, new: Value) -> Value:
     return old
 
 
-def _is_about_another(phrase: _Phrase, clause: str, new: Value, is_tied: bool) -> bool:
+def _is_about_another(phrase: _Phrase, clause: str, old: Value, new: Value, is_tied: bool) -> bool:
     """Whether the phrase has its own person, thing or unit: "my sister's", "the return flight", "2 items"."""
     known, text = meaning_set(clause), _without(phrase.text, [new])
     known |= kinds(known)
+    if phrase.sign >= CHANGED and is_tied and _acts_on(text, known):
+        return False
     if (topic(text) & BEINGS) - known or (topic(" ".join(cues.OWNED.findall(text))) - known):
         return True
     if cues.MY_OWN.search(text) and not meaning_set(cues.MY_OWN.findall(text)[0]) <= known:
         return not is_tied
-    is_of_another = bool(subject_of(clause) & BEINGS)
+    # "My manager is Deborah" tells of the speaker, and "My sister lives in Paris" does not.
+    is_role = old.shape == "name" and clause[: old.start].endswith(" is ")
+    is_role = is_role and not (cues.IS_OR_HAS.search(text) or text[: new.start].endswith((" in ", " at ")))
+    is_of_another = bool(subject_of(clause) & BEINGS) and not is_role
     if cues.THIRD_PERSON.search(text) and not (known & BEINGS or not FIRST_PERSON.search(clause)):
         return True
     if cues.SPEAKER.match(text) and (is_of_another or not (is_tied or cues.SPEAKER.match(clause))):
@@ -263,6 +343,12 @@ def _is_about_another(phrase: _Phrase, clause: str, new: Value, is_tied: bool) -
         return not (cues.HEADS.fullmatch(unit[0].strip()) and cues.HEADS.search(clause))
     subject = cues.THING.search(text) or cues.BARE_THING.match(text)
     return bool(subject and topic(subject[1]) - known)
+
+
+def _acts_on(phrase: str, known: frozenset[str]) -> bool:
+    """Whether the known thing is the object, whoever acts: "the doctor raised my dose to"."""
+    acted = cues.ACTS_ON.search(phrase)
+    return bool(acted and topic(acted[1]) and topic(acted[1]) <= known)
 
 
 def _is_meant(
@@ -288,7 +374,7 @@ def _is_meant(
         rejected = (part for part in whole.split(" | ") if _mentions(part, old.text))
         is_rejected = any(cues.REJECTS.search(part) or cues.BYGONE.search(part) for part in rejected)
         return (is_rejected or sign >= CHANGED) and (not others or (is_alike and sign >= CHANGED))
-    if cues.ADDS.search(whole) or cues.UNREAL.search(phrase.text):
+    if cues.ADDS.search(whole) or cues.UNREAL.search(phrase.text) or cues.HERE.search(phrase.text):
         return False
     is_slip = _likeness(old.text, new.text) >= _LEAST_LIKENESS
     is_pointed = bool(cues.POINTS_BACK.search(phrase.text))
@@ -320,6 +406,10 @@ def _is_meant(
     if sign < MISTAKEN and cues.BRINGS_UP.search(phrase.rest) and topic(phrase.rest):
         return False
     if not sign and cues.SPEAKER.match(phrase.text):
+        return False
+    if cues.SOMEBODY.search(phrase.text) or (others and new.start == 0 and len(others) > 1):
+        return False  # another's slip, or the value opens a statement of its own
+    if not (sign or is_pointed) and _names_in(phrase.rest) - meaning_set(clause.text):
         return False
     if others:
         return is_alike and (sign == MISTAKEN or (sign == CHANGED and bool(cues.REPLACES.search(whole))))

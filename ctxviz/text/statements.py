@@ -84,7 +84,7 @@ def _items(text: str) -> Iterator[str]:
 _NOT_A_KEY = word_set("question point guess problem concern issue understanding bad thought worry answer")
 _NOT_A_WISH = word_set("know ask understand see check one same")
 
-_I = r"(?:i|we) (?:(?:really|also|actually|now|just|currently|absolutely|recently|do(?! not)) )*+"
+_I = r"(?:i|we) (?:(?:really|also|actually|now|just|currently|absolutely|recently|finally|do(?! not)) )*+"
 _AM = r"(?:i am|we are) (?:(?:really|also|actually|now|currently|still) )*+"
 _WHO = r"(?:(?:i|my (\w+(?: \w+)?)) (?:also |actually )?)"
 _HAS = r"(?:(no longer|do not|does not) )?ha(?:ve|s) (?:got )?(?:an? )?"
@@ -114,7 +114,8 @@ _ADVERBS = r"(?:(?:also|usually|always|often|only|mostly|currently|normally|now|
 _HABIT = lazy(
     rf"(?i)(?:i|we) {_ADVERBS}(?:(?!{_PASSING})[a-z]+ (?!(?:it|that|this|you|so|them)\b)\w"
     r"|(?:was|were) (?:born|raised)|grew up|studied|graduated|majored|went to (?:school|college|uni)"
-    r"|am (?:studying|learning|training|taking|afraid of|scared of|married to)"
+    r"|am (?:studying|learning|training|taking|(?:afraid|scared|terrified|frightened) of|married to)"
+    r"|have been (?:an? \w+|\w+(?<!ing)) (?:since|for \w+ years)"
     r"|(?:can|do) not (?:drink|drive|swim|smoke))"
 )
 _OF_MINE = lazy(
@@ -135,6 +136,7 @@ _NO_PLAN = lazy(
     r"|.*\b(?:yesterday|today|last (?:night|week|year)|this morning|used to|my old)\b"
 )
 _OTHER_VALUE = lazy(r"(?<=[a-z] )[A-Z][a-z]|(?i:\b(?:password|passphrase|word|username|login) is\b)")
+ASKS_TO_KEEP = lazy(r"(?i)(?:please,? )?(?:remember|note|(?:do not|don'?t) forget|keep in mind)(?: that|:) ")
 
 
 def statements(text: str, *, named: bool = False) -> Pairs:
@@ -160,7 +162,8 @@ def _read(clause: str, named: bool) -> tuple[tuple[str, str], ...]:
     found = [(f"{kind.lower()} number", number) for kind, number in _REFERENCE.findall(clause)]
     for pattern, read in _RULES if _OPENS_A_RULE.match(clause) else ():
         if match := pattern.match(clause):
-            found = read(*match.groups("")) + found
+            ruled = read(*match.groups(""))
+            found = ruled + [pair for pair in found if pair[1] not in dict(ruled).values()]
             break
     else:
         found = found if named else _bare_name(clause) + found
@@ -235,7 +238,7 @@ _PATTERNS: list[tuple[str, Callable[..., Pairs]]] = [
     (rf"(?:{_AM}|{_I}turned )(\d{{1,3}})(?: years? old| now|$|,)", lambda age: [("age", age)]),
     (rf"(?:{_I}live|{_AM}(?:based|living)) (?:in|at) (.+)", lambda text: entry("lives in", text)),
     (
-        rf"{_I}(?:have )?(?:just )?moved(?: from .{{1,40}}?| back)? to (.+)",
+        rf"{_I}(?:have )?(?:just |finally |recently )?(?:moved|relocated)(?: from .{{1,40}}?| back)? to (.+)",
         lambda text: entry("lives in", text),
     ),
     (r"(?:my )?home is (?:now )?(?:in )?(?-i:(?=[A-Z]))(.+)", lambda text: entry("lives in", text)),

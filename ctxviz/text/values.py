@@ -100,7 +100,8 @@ _QUANTITIES = {
     "date": rf"{DATE}|\d{{1,2}}月\d{{1,2}}[日号]",
     "weekday": rf"{WEEKDAY}|{_SHORT_DAY}",
     "month": rf"{MONTH}|(?-i:\bMay\b)(?! (?:i|we)\b)",
-    "day": rf"\d+(?:st|nd|rd|th)\b|(?<=the ){_ORDINAL}(?=\W*$| floor| of)",
+    "day": rf"\d+(?:st|nd|rd|th)\b|(?<=the ){_ORDINAL}(?=\W*$| floor| of)"
+    rf"|^(?!first|second){_ORDINAL}(?=,|\W*$)",
     "amount": rf"[$£€¥]{_FIGURE}k?|{_FIGURE}(?= ?(?:dollars|euros|pounds|quid|bucks|€))",
     "number": rf"\+?{_CODE}(?: (?=\d)(?!{CLOCK}){_CODE})*+"
     rf"|(?!(?<=[a-z]{{2}} )(?<!for )(?<!just )(?<!only )(?<!have )one\b){NUMBER}(?: (?:hundred|thousand))?",
