@@ -8,7 +8,6 @@ from ctxviz.lessons.desks import build, first_messages
 from ctxviz.lessons.lesson import Freedom, Lesson
 from ctxviz.lessons.measures import Reading
 from ctxviz.scenario import Scenario, edits
-from ctxviz.text.holding import holds
 
 
 class Result(NamedTuple):
@@ -81,20 +80,6 @@ def _faults(lesson: Lesson, reading: Reading) -> Iterator[_Fault]:
             yield _Fault(f"“{status.detail}” may be in the request. {status.why}", unsure=True)
         elif not status.kept:
             yield _Fault(f"“{status.detail}” is not in the request. {status.why}")
-    yield from _misstated(reading)
     for need in lesson.task.needs:
         if (judgement := need.judge(lesson.value(need.figure, reading))) != "yes":
             yield _Fault(lesson.fill(need.otherwise, reading), judgement == "unsure")
-
-
-def _misstated(reading: Reading) -> Iterator[_Fault]:
-    """The desk takes a detail's first mention as it stands, but a visitor's own prompt may deny it there."""
-    now, start = (
-        f"{edits.system_prompt(each)}\n{each.chat.facts}" for each in (reading.scenario, build(reading.desk))
-    )
-    for status in reading.statuses():
-        if now == start or status.place not in ("system", "facts") or status.detail in start:
-            continue
-        if (judgement := holds(now, status.detail)) != "yes":
-            why = "The prompt has its words, but does not plainly say it of the user."
-            yield _Fault(f"“{status.detail}” is not stated in the request. {why}", judgement == "unsure")

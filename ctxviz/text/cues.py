@@ -12,11 +12,13 @@ def _any(words: str, *more: str) -> re.Pattern[str]:
 
 # Signs of a correction, the plainest first. They are read after `spell_out`.
 MEANT = _any(
-    r"""meant(?!_to_(?!say|type|write|put)) (?:fix|correct|amend)_that should_say mistakes?(?!_(?:was|is|once|of)) mistaken typos?
+    r"""meant(?!_to_(?!say|type|write|put)) (?:fix|correct|amend)_that should_say
+    mistakes?(?!_(?:was|is|once|of)) mistaken typos?
     mis(?:typed?|spoke|read|remember\w*|spel\w+|heard|counted) auto-?correct\w* correction
     my_(?:bad|error|fault) (?:scratch|strike|scrap|ignore|forget|disregard|cancel)_(?:that|what) i_lied?
     stand_corrected or_rather (?:finger|thumb)s?_slipped slip_of to_be_(?:precise|exact) transposed
-    mix(?:ed)?[_-](?:\w+_){0,3}up muddled fat_finger\w* take_that_back should_(?:have_(?:been|said|typed|written|put|read)|read)
+    mix(?:ed)?[_-](?:\w+_){0,3}up muddled fat_finger\w* take_that_back
+    should_(?:have_(?:been|said|typed|written|put|read)|read)
     (?<!thing_)(?<!not_)(?<!went_)wrong incorrect (?:is|was)_not_right""",
     r"\w\*(?!\S)|(?<![^ ])\*\w[^*]*$|\W i mean\b|^i mean \w+(?: \w+)?(?:[,.!]|$)|不对|更正",
 )
@@ -28,19 +30,23 @@ MISTAKEN = _any(
 )
 REPLACES = _any(r"instead(?!_of_\w+ing) after_all turns_out better rather switch\w* traded swap\w* chang\w+")
 CHANGED = _any(
-    r"""now new mov(?:e|ed|ing) updated? reschedul\w+ postponed? delayed amend\w* pushed push bump\w* shift(?:ed)? raised?
+    r"""now new mov(?:e|ed|ing) updated? reschedul\w+ postponed? delayed amend\w* pushed push bump\w*
+    shift(?:ed)? raised?
     (?:brought|bring|put)_(?:\w+_){0,2}(?:forward|back|up|down)
     re(?:named|booked|assigned|placed?|set|vised|duced) (?:in|de)creased? upped
     (?:gone|went|is|are)_(?:up|down) (?:dropped|cut|stretch|extended)_(?:\w+_){0,3}to lowered no_longer
     any_?more these_days nowadays from_now_on this_(?:year|term|time) different relocat\w+ got_rid
-    joined (?:gone|went)_over
-    (?:\w+ed|took|put|set|cut)_(?:my|our|the|it)_(?:\w+_){0,2}to(?=_\W?\d) should_be let's_(?:say|do|go|make)""",
+    the_(?:right|correct|current|real|valid)_one joined (?:gone|went)_over
+    (?:\w+ed|took|put|set|cut)_(?:my|our|the|it)_(?:\w+_){0,2}to(?=_\W?\d) should_be
+    let's_(?:say|do|go|make)""",
     REPLACES.pattern,
     "其实|搬",
 )
-_HESITATES = r"""actually sorry apologies wait(?!_(?:till|until|for)) oops whoops woops oop ugh argh er+m? doh hang_on hold_on i_mean
+_HESITATES = r"""actually sorry apologies wait(?!_(?:till|until|for)) oops whoops woops oop ugh argh er+m?
+    doh hang_on hold_on i_mean
     in_fact (?:just|double)[_-]checked never_?mind nvm sry soz pardon
-    technically strictly really$ (?<=is_)really spel(?:led|t) duh more_like ^well(?=,) (?<=,_)even(?=\W*$) with_an?_[b-z](?![\w-])
+    technically strictly really$ (?<=is_)really spel(?:led|t) duh more_like ^well(?=,) (?<=,_)even(?=\W*$)
+    with_an?_[b-z](?![\w-])
     hm+(?=,?_(?:no|let))"""
 HESITATES = _any(_HESITATES)
 NO = lazy(r"(?i)(?:^|\| )(?:lol )?(?:no|nope|nah)\b(?! (?:one|longer|problem|idea|way|thanks|worries))")
@@ -55,19 +61,21 @@ MARKERS = lazy(
 )
 REPAIR_WITHIN = lazy(
     r"(?i)(?:[,.…]++| ?[-–—])? \(?(?=(?:no,? wait|wait,? no|sorry|oops|i meant?|or rather|actually,? no"
-    r"|(?:scratch|make) that)\b)|(?:[,.…]++| ?[-–—]) (?=(?:well|no|er+m?|um+|wait|correction)[,:]|actually \w)"
+    r"|(?:scratch|make) that)\b)"
+    r"|(?:[,.…]++| ?[-–—]) (?=(?:well|no|er+m?|um+|wait|correction)[,:]|actually \w)"
 )
 # Someone else makes the change: "the airline rebooked me for Friday".
 REASSIGNS = lazy(
-    r"(?i)^(?:[\w']+ ){0,4}?(?:(?:re(?:schedul|book|assign|seat|locat)|mov|chang|switch|bump|push|shift|upgrad"
-    r"|transferr)ed (?:me|us|it)(?: back| forward| up| over)? (?=(?:to|for|onto) )"
+    r"(?i)^(?:[\w']+ ){0,4}?(?:(?:re(?:schedul|book|assign|seat|locat)|mov|chang|switch|bump|push|shift"
+    r"|upgrad|transferr)ed (?:me|us|it)(?: back| forward| up| over)? (?=(?:to|for|onto) )"
     r"|put (?:me|us) (?=(?:in|on|at) )|(?:has|have|got) (?:me|us|it) (?:down|booked) (?=(?:for|as|at) ))"
 )
 ACTS_ON = lazy(r"(?i)\b(?:\w+ed|put|set|cut|brought) (?:my|our|the) ((?:[\w-]+ ){1,4}?)to #")
 # A phrase that does nothing but give a value, here a row of #. The group is the thing that has it.
 _IS = r"(?:is|are|will be|should be|becomes|reads)(?: (?:now|actually|really|in fact))?"
 EQUATES = lazy(
-    rf"(?i)(?:(?:(?:.* )?(?:the|my|our) |(?!(?:it|that|mine) )(?=\w+ is ))((?:[\w-]+ ){{1,4}}?)(?:on (?:it|there) )?{_IS} |(?:it|that|mine) {_IS} |use )?"
+    rf"(?i)(?:(?:(?:.* )?(?:the|my|our) |(?!(?:it|that|mine) )(?=\w+ is ))((?:[\w-]+ ){{1,4}}?)"
+    rf"(?:on (?:it|there) )?{_IS} |(?:it|that|mine) {_IS} |use )?"
     r"(?:(?:at|on|in|to|the|number) )*#+(?: (?:dollars|euros|pounds))?"
     r"(?: is (?:the )?(?:right|correct|one|max|limit)(?: one)?| now)?$"
 )
@@ -105,30 +113,36 @@ PHRASE_END = lazy(
     r"|(?:moved|changed|pushed|switched|rescheduled|bumped|rebooked|gave|put) (?:it|me|us|the|my|our)\b)"
 )
 REJECTS = _any(
-    """not never instead_of rather_than no_longer no_good wrong forget ignore scrap cancel cancell?ed sold left
+    """not never instead_of rather_than no_longer no_good wrong forget ignore scrap cancel cancell?ed sold
+    left
     quit closed got_rid by_(?:mistake|accident) wrongly mistakenly"""
 )
 STANDS = _any(
     r"""still(?!_not) stays? remains? unchanged as_planned as_before same_as no_change was_right said_no
     but_it_is_not\W*(?:$|\|) which_is_wrong keeps?_thinking
     (?:his|her|their)_(?:mistake|error|fault|typo) (?:he|she|they)_(?:\w+_){1,2}wrong
-    not_(?:been_)?(?:chang|mov|switch)\w+ (?:says|shows)_\S+_because should_have_(?!been|said|typed|written|put|read)\w+
+    not_(?:been_)?(?:chang|mov|switch)\w+ (?:says|shows)_\S+_because
+    should_have_(?!been|said|typed|written|put|read)\w+
     (?:keep|leave|keeping|leaving)_(?:it|that|the) stick(?:ing)?_(?:with|to)
     (?:he|she|they)_(?:is|are|was|were)_wrong but_(?:\w+_){0,2}(?:did_not|will_not|refused|declined)"""
 )
 UNREAL = _any(
     r"""if(?!_(?:you|that|possible|i_am_(?:being_)?honest))
-    wish suppose imagine almost nearly might maybe thinks keeps whether
+    wish would_have suppose imagine almost nearly might maybe thinks keeps whether
     (?:thought|thinking)_(?:about|of)(?!_(?:it|that)\b) considered"""
 )
-BYGONE = _any("was were used_to old previous last_(?:year|time|month) ago said i_(?:say|type|write) typed wrote gave told")
+BYGONE = _any(
+    """was were used_to old previous last_(?:year|time|month) ago said i_(?:say|type|write) typed wrote gave
+    told"""
+)
 PROPOSES = lazy(r"(?i)(?:(?:can|could|shall|would) (?:we|you|i)|how about|make)\b")
 POINTS_BACK = _any(
-    r"(?:it|that|he|she|they|which)_(?:is|are|was|should|will|has) name_is (?:right|real|correct|new)_one_is"
+    r"""(?:it|that|he|she|they|which)_(?:is|are|was|should|will|has) name_is
+    (?:right|real|correct|new|current|valid)_one_is"""
 )
 BRINGS_UP = lazy(
     r"(?i)\b(?:(?:have|is|got|booked|bought) an?|as for|about (?:the|my))\b"
-    rf"|(?:^|\| )(?:and )?(?:the|my|our) (?!bad|mistake)(?:\w+ ){{0,2}}\w+(?:\?| {VERB})"
+    rf"|(?:^|\| )(?:and )?(?:the|my|our) (?!bad|mistake|\d)(?:\w+ ){{0,2}}\w+(?:\?| {VERB})"
 )
 NO_VALUE = _any("today tonight yesterday")
 MAIN_VERB = lazy(rf"(?i)^(?:i|we) (?:\w+ly )?\w+|{VERB}")
@@ -204,7 +218,7 @@ ENDED = lazy(
 )
 ADDS = _any(
     r"also too(?!_[a-z]) as_well another plus already",
-    any_of("(?:the|my|our|a)_(?:other|second|spare|backup)"),
+    any_of("(?:the|my|our|a)_(?:other|second(?=_\\w)|spare|backup)"),
 )
 
 # How a tool's work turned out.

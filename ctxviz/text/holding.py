@@ -6,6 +6,7 @@ The detail's words must be attached to each other in one clause, not denied, and
 
 import re
 from collections.abc import Iterator
+from difflib import get_close_matches
 from typing import Literal, NamedTuple
 
 from ctxviz.text.caching import SENTENCE, remembered
@@ -31,6 +32,8 @@ _CLAUSE_END = lazy(
 )
 _ITEM_END = lazy(r",? (?:and|or|&) |, |/")
 _OVER = lazy(any_of("no_longer used_to outgr[eo]wn? none false untrue"), re.I)
+_SINCE_ENDED = lazy(r"(?i)\bbut (?:\w+ ){0,2}(?:not (?:now|any ?more|any longer)|no longer)\W*$")
+_ANYONE = lazy(r"(?i)(?:(?:some|many|most|few|other) \w+|people|someone|somebody|anyone|nobody|no one)\b")
 _DOUBT = lazy(
     any_of(r"may(?!_\d)(?<!\d_may)(?<![nf]_may) might maybe perhaps possibl[ey] probably unsure if whether")
     + r"|\?$",
@@ -53,6 +56,7 @@ _SAME = [
 _ALLERGY = "allerg"
 _LABELS = frozenset(key_words("day date time number"))  # "pickup: Saturday" needs no "day"
 _EMPTY = frozenset(key_words("user customer severe severely badly highly seriously serious really get"))
+_PARTICLES = frozenset(("over", "off"))
 _OPPOSITE = {"from": "to", "to": "from"}
 _NAMED_SUBJECT = lazy(rf"([A-Z][a-z]+)(?:'s)? (?:\w+ )?{VERB}")
 _NO_NAME = meaning_set("user customer client visitor note allergy pickup order name")
@@ -98,13 +102,18 @@ class _Wanted(NamedTuple):
     hints: frozenset[str]  # a sentence with none of these is not worth reading
     people: frozenset[str] | None  # whom it may be about besides the user; None for anyone
     entries: tuple[Matcher, ...]  # as the record would put it: "I love jazz" as "likes: jazz"
+    said: str  # the sentences that first gave it
 
 
 @remembered(256)
 def _wanted(detail: str, said: str) -> _Wanted:
     matcher, own = Matcher(detail), _words(spell_out(detail))
     words = tuple(word for word in own if word not in _LABELS) or own
-    last = {*words[-1:], *key_words(fold(detail))[-1:]}
+    last = {
+        *[word for word in words if word not in _PARTICLES][-1:],
+        *words[-1:],
+        *key_words(fold(detail))[-1:],
+    }
     hints = {word.split(",")[-1][-3:] if word[0].isdigit() else word[:3] for word in last}
     hints |= kinds(meaning_set(detail)) if _ALLERGY in words else set()
     source = [each for each in sentences(said) if matcher.quoted_in(each)] or [said]
@@ -115,7 +124,7 @@ def _wanted(detail: str, said: str) -> _Wanted:
     # Only the verb may be lost on the way, or the record holds just a part of the detail.
     is_whole = sum(1 if word.isascii() else 0.5 for word in lost) <= 2 and not any(map(str.isdigit, lost))
     entries = tuple(Matcher(line) for line in lines if lost and is_whole)
-    return _Wanted(matcher, words, frozenset(hints), people, entries)
+    return _Wanted(matcher, words, frozenset(hints), people, entries, " ".join(source))
 
 
 def _words(text: str) -> tuple[str, ...]:
@@ -148,6 +157,9 @@ def _in_sentence(sentence: str, wanted: _Wanted, name: str, may_deny: bool) -> H
     if len(sentence) > _LONGEST_SENTENCE:
         return "yes" if wanted.matcher.affirmed_in(sentence) else "no"
     every = _clauses(sentence)
+    is_last_but_one = len(every) > 1 and len(wanted.words) > 1 and set(wanted.words) <= set(every[-2].words)
+    if is_last_but_one and _SINCE_ENDED.search(spell_out(sentence)):  # "She was allergic, but is not now"
+        return "no"
     own = [clause for clause in every if not _of_another(clause, wanted, name)]
     is_quoted = wanted.matcher.quoted_in(sentence) if may_deny else wanted.matcher.affirmed_in(sentence)
     if is_quoted and (may_deny or not any(wanted.matcher.quoted_in(clause.text) for clause in every)):
@@ -179,7 +191,7 @@ def _in_clause(clause: _Clause, wanted: _Wanted) -> Holding:
     places = [words.index(word) for word in needed]
     if "not" not in needed and "not" in words[max(0, min(places) - 3) : max(places)] and not is_quoted:
         # "No walnuts: allergy" is a ban and its reason, and "no walnut allergy" a denial.
-        is_ban = re.search(r"(?i)[:,] (?:\w+ )?allerg", clause.text) and _AVOIDS.search(clause.text)
+        is_ban = re.search(r"(?i)[:,] (?:(?!no)\w+ ){0,3}allerg", clause.text) and _AVOIDS.search(clause.text)
         return "yes" if is_ban else "no"
     if any(
         re.search(rf"(?i)\b{_OPPOSITE[way.lower()]} {re.escape(word)}\b", clause.text)
@@ -188,6 +200,9 @@ def _in_clause(clause: _Clause, wanted: _Wanted) -> Holding:
         return "no"
     if _DOUBT.search(clause.text) and not _DOUBT.search(detail):
         return "unsure"
+    if wanted.people is not None and _ANYONE.match(clause.text) and not _ANYONE.match(detail):
+        is_as_said = wanted.matcher.quoted_in(wanted.said) and _ANYONE.search(wanted.said)
+        return "yes" if is_as_said else "unsure"
     if is_quoted:
         return "yes"
     # In a list, what is not beside the first word must be an item by itself.
@@ -209,6 +224,8 @@ def _across(clauses: list[_Clause], wanted: tuple[str, ...]) -> Iterator[Holding
     heads = [clause for clause in clauses if head in clause.words]
     values = [clause for clause in clauses if rest <= set(clause.words)]
     for clause in heads:
+        if rest <= _PARTICLES and "not" not in clause.words:  # "driving", for "driving over"
+            yield "unsure"
         others = set(clause.words) - {head, *_words(clause.name)} - _EMPTY - _LABELS
         if "not" in others or _OVER.search(clause.text):
             continue
@@ -222,6 +239,7 @@ def _across(clauses: list[_Clause], wanted: tuple[str, ...]) -> Iterator[Holding
             yield "unsure"  # "allergic to nuts"
     for clause in values if not heads else ():
         if is_allergy:
-            yield "unsure" if _AVOIDS.search(clause.text) else "no"
+            is_misspelled = get_close_matches("allergic", clause.text.lower().split(), 1, 0.8)
+            yield "unsure" if _AVOIDS.search(clause.text) or is_misspelled else "no"
         elif "not" not in clause.words and head != "not" and (len(rest) > 1 or head == "name"):
             yield "unsure"

@@ -54,7 +54,8 @@ _MEMBERS = {
 # Words that bring each other to mind, so that "the airline" ties a change to "my flight".
 _FIELDS = """flight airline airport, train railway, hotel room reception, work job employer company,
     live home address house flat relocate, rent landlord lease, table restaurant reservation,
-    appointment surgery operation checkup scan hospital clinic doctor dentist, dose doctor medicine pharmacist,
+    appointment surgery operation checkup scan hospital clinic doctor dentist, dose doctor medicine
+    pharmacist,
     delivery parcel package courier, class lesson lecture teacher tutor, interview recruiter"""
 _PEOPLE = """mother father parent brother sister sibling son daughter child baby wife husband spouse partner
     girlfriend boyfriend fiance fiancee grandmother grandfather grandson granddaughter aunt uncle cousin niece

@@ -90,7 +90,10 @@ def introduces(clause: str) -> bool:
 
 
 def as_statement(clause: str) -> str:
-    """Read "Call me Sam" as "my name is Sam"."""
+    """Read "Call me Sam", "I am Sam" and "Sam here" as "my name is Sam"."""
+    bare = re.fullmatch(r"(?i:i am) (\w+)|([A-Z]\w+) here", clause)
+    if bare and is_name_in(bare[1] or bare[2], clause):
+        return f"my name is {bare[1] or bare[2]}"
     found = re.fullmatch(r"(?:just )?call me ((\S+)(?: \S+)?)", clause, re.I)
     return f"my name is {found[1]}" if found and is_name_in(found[2], clause.lower()) else clause
 

@@ -4,10 +4,11 @@ import re
 
 from ctxviz.text import cues
 from ctxviz.text.caching import SENTENCE, remembered
-from ctxviz.text.grammar import clauses, split_question, without_opener
+from ctxviz.text.grammar import clauses, spell_out, split_question, without_opener
 from ctxviz.text.words import sentences
 
 LONGEST_TYPED = 1500  # Characters. A longer text is taken to be pasted.
+_LONGEST_JOINED = 200
 
 _HANDOVER = re.compile(
     r"(?im)^ {0,3}(?:#{1,6} |>|dear \w|from: |subject: )|```|\"\"\""
@@ -15,6 +16,7 @@ _HANDOVER = re.compile(
     r"|review|read|edit|fix|check|wrote|writes|says|said)\b(?P<what>(?:(?![.!?] )[^:\n]){0,80})"
     r"(?::(?=\s)|[.?!]?(?=\n\n))"
 )
+_ONLY_A_VALUE = re.compile(r"(?i) (?:it(?:['’]?s| is) )?(?!(?:i|my|we)\b)\S+(?: \S+)?")
 _ABOUT_ME = re.compile(r"(?i)about (?:me|myself)|my (?:details|info|preferences)|the (?:thing|deal|problem)")
 _DOCUMENT = re.compile(
     r"(?i)\b(?:this|these|following|below|document|letter|e-?mail|essay|article|text|story|transcript)\b"
@@ -30,6 +32,8 @@ def own_words(text: str) -> str:
     for found in _HANDOVER.finditer(text, 0, LONGEST_TYPED) if may_hand_over else ():
         if found["what"] is None:
             return text[: found.start()]
+        if _ONLY_A_VALUE.fullmatch(text, found.end()):  # "Let me fix that: 8:30"
+            continue
         if not _ABOUT_ME.search(found["what"]) and (found[0].endswith(":") or _DOCUMENT.search(found[0])):
             return text[: found.end()]
     return text if len(text) <= LONGEST_TYPED else ""
@@ -44,6 +48,10 @@ def without_questions(text: str) -> str:
 def _before_question(sentence: str) -> str:
     rest = without_opener(sentence)
     told, asked = split_question(rest)
+    if asked and not told and len(rest) <= _LONGEST_JOINED and (told := split_question(spell_out(rest))[0]):
+        # A contraction hid the joint: "I'm Ana, what's my name?" Go back to the words as typed.
+        starts = (rest[: gap.start()] for gap in re.finditer(r"[,;:]? ", rest))
+        told = next((start for start in starts if spell_out(start) == told), "")
     return sentence if not asked else told and sentence[: len(sentence) - len(rest)] + told
 
 

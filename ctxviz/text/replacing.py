@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from ctxviz.text import cues
@@ -73,8 +74,11 @@ def topic(text: str) -> frozenset[str]:
 @remembered(4096)
 def _phrases(sentence: str) -> tuple[tuple[str, bool], ...]:
     """Each phrase, and whether it could give a new value with no sign of a change."""
-    parts = filter(None, (part.strip(" .!") for part in cues.PHRASE_END.split(sentence)))
-    return tuple((part, _is_plain_value(part)) for part in parts)
+    parts = list(filter(None, (part.strip(" .!") for part in cues.PHRASE_END.split(sentence))))
+    return tuple(
+        (part, _is_plain_value(part) or bool(after.startswith("not ") and cues.THING.match(part)))
+        for part, after in pairwise([*parts, ""])
+    )
 
 
 def _is_plain_value(phrase: str) -> bool:
@@ -200,6 +204,8 @@ def _restates(phrase: _Phrase, clause: Earlier, old: Value, new: Value) -> bool:
     if not (equated := cues.EQUATES.match(masked)) or cues.BYGONE.search(phrase.text):
         return False
     thing = subject_of(clause.text) - _IDLE
+    if equated[1] and meaning_set(equated[1]) == subject_of(clause.text) != frozenset():
+        return True
     if equated[1] and not equated[1].endswith(" one "):
         return bool(thing) and topic(equated[1]) == thing
     if masked.lower().startswith("use "):
@@ -403,7 +409,7 @@ def _is_meant(
             is_unclaimed = sign == MISTAKEN or not topic(phrase.rest)
             return is_unclaimed and (not others or (sign == MISTAKEN and clause.turns_ago == 2))
         return False
-    if sign < MISTAKEN and cues.BRINGS_UP.search(phrase.rest) and topic(phrase.rest):
+    if (sign < MISTAKEN or others) and cues.BRINGS_UP.search(phrase.rest) and topic(phrase.rest):
         return False
     if not sign and cues.SPEAKER.match(phrase.text):
         return False

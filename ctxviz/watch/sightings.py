@@ -30,6 +30,8 @@ class Sightings:
     def __init__(self, text: str, facts: str = "", since: int = 0) -> None:
         self.matcher = Matcher(text)
         self.in_facts = self.matcher.quoted_in(facts) or holds(facts, text) == "yes"
+        self._facts = facts
+        self._loose: dict[int, str] = {}  # instructions that have its words before anyone has stated it
         self.doubtful: list[int] = []  # the messages that may hold it
         self._said = self._name = ""  # the message that first states it, and the user's name
         self._named_at = sys.maxsize
@@ -54,12 +56,16 @@ class Sightings:
         is_written = message.is_instruction or (message.role == "user" and len(text) <= LONGEST_TYPED)
         if is_written and (is_stated or not is_quoted):
             judged = self.judge(text, position)
-            if judged == "unsure" and self.judge(without_questions(text), position) == "unsure":
-                self.doubtful.append(position)
+            if judged == "unsure":  # The doubt may lie only in a question that follows.
+                judged = self.judge(without_questions(text), position)
+                self.doubtful += [position] * (judged == "unsure")
             if judged != "yes" or not is_quoted:
                 return judged == "yes" and self.judge(without_questions(text), position) == "yes"
         if not is_quoted:
             return False
+        if message.is_instruction and not is_stated and self.judge(text, position) != "yes":
+            self._loose[position] = text
+            return True
         told = text if message.role == "tool" or message.calls else without_questions(text)
         if self.matcher.quoted_in(told):
             self._said = self._said or text[:LONGEST_TYPED]
@@ -80,10 +86,22 @@ class Sightings:
         name = self._name if self._named_at < end else ""
         return holds(text, self.matcher.detail, said=said, name=name, may_deny=self._denied_at < end)
 
+    def _still(self, place: Place, text: str, end: int) -> bool:
+        """A prompt's or the facts' mere words count only until the chat says what is meant by them."""
+        return self._stated_at >= end or self._judge_note(place, text, end) == "yes"
+
+    def _counts(self, position: int, end: int) -> bool:
+        return position not in self._loose or self._still("system", self._loose[position], end)
+
+    def facts_hold(self, end: int) -> bool:
+        return self.in_facts and self._still("facts", self._facts, end)
+
     def is_in_doubt(self, replay: Replay, request: Request) -> bool:
         """Whether something that the request sends may hold the detail."""
         notes: dict[Place, str] = {"record": request.record.text}
         notes["summary"] = request.summary.text if request.summary else ""
+        notes["system"] = "\n".join(text for at, text in self._loose.items() if at < request.end)
+        notes["facts"] = self._facts if self.in_facts and request.sections.facts else ""
         return any(
             self._judge_note(place, note, request.end) == "unsure" for place, note in notes.items()
         ) or any(
@@ -99,17 +117,17 @@ class Sightings:
 
     def given(self, replay: Replay, request: Request) -> Place | None:
         """Where the request carries it with no help from memory."""
-        if self.in_facts and request.sections.facts:
+        if request.sections.facts and self.facts_hold(request.end):
             return "facts"
         if self.includes(request.question):
             return "question"
-        held = (at for at in self._always_sent(replay) if at < request.end)
+        held = (at for at in self._always_sent(replay) if at < request.end and self._counts(at, request.end))
         return "system" if any(replay.chat.messages[at].is_instruction for at in held) else None
 
     def place(self, replay: Replay, request: Request) -> Place | None:
         """Where the request carries it. Of several places, the one that needs no cure is named."""
         self.read(replay.chat)
-        if self.in_facts and request.sections.facts:
+        if request.sections.facts and self.facts_hold(request.end):
             return "facts"
         if replay.setup.as_recorded:
             return self._recorded_place(replay, request)
@@ -119,18 +137,20 @@ class Sightings:
             is_cut_out = sent.text != replay.chat.messages[position].text and not self.matcher.quoted_in(
                 sent.text
             )
-            if replay.verdict(request, position) != "cleared" and not is_cut_out:
+            is_held = not is_cut_out and self._counts(position, request.end)
+            if is_held and replay.verdict(request, position) != "cleared":
                 return _section(replay, request, position)
         if self.includes(request.question):
             return "question"
-        if (held := self._always_sent(replay)) and held[0] < request.cut:
-            return _section(replay, request, held[0])
+        held = next((at for at in self._always_sent(replay) if self._counts(at, request.end)), request.cut)
+        if held < request.cut:
+            return _section(replay, request, held)
         if self._in_note("record", request.record.text, request.end):
             return "record"
         if request.summary and self._in_note("summary", request.summary.text, request.end):
             return "summary"
         for hit in request.retrieval.hits if request.retrieval else ():
-            is_source = self.in_facts if hit.source < 0 else self.includes(hit.source)
+            is_source = self.facts_hold(request.end) if hit.source < 0 else self.includes(hit.source)
             if is_source and (
                 self.matcher.quoted_in(f"{hit.title * (hit.source < 0)}\n{hit.text}")
                 or self.judge(hit.text, request.end) == "yes"

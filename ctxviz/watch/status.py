@@ -83,6 +83,8 @@ class Watch:
                 why = "It is in the first message, which this policy always sends."
         elif said_at is not None:
             why = _why_lost(replay, request, seen.matcher, said_at, left_at or request)
+            if request.question >= 0 and seen.matcher.quoted_in(replay.chat.messages[request.question].text):
+                why += " The question has its words, but does not state it."
         else:
             occurs, why = _why_unsaid(replay, request, seen)
             return Status(detail, None, occurs, None, None, why)
