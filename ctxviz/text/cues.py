@@ -160,7 +160,9 @@ SPEAKER = lazy(r"(?i)(?:\w+ )?(?:i|we) (?!mean|said|think|should|typed|wrote)|mi
 THING = lazy(
     rf"(?i)\b(?:the|my|our|your) ((?:[\w'-]+ ){{1,4}}?)(?:{VERB}|{AUXILIARY}|(?:\w+(?:ed|s)|wrote|put|got) )"
 )
-BARE_THING = lazy(r"(?i)((?:[a-z]+ ){1,2})(?:is|are|starts|ends|opens|closes|costs|moved|changed) ")
+BARE_THING = lazy(
+    r"(?i)((?:[a-z]+ ){1,2})(?:is|are|starts|ends|opens|closes|costs|moved|changed|went|rose|fell) "
+)
 UNIT = lazy(r" [a-z]+(?: us)?")
 HEADS = _any("people persons guests adults of_us table party seats")
 IS_OR_HAS = _any("is are am has have")

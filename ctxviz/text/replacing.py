@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from ctxviz.text import cues
 from ctxviz.text.caching import remembered
-from ctxviz.text.grammar import FIRST_PERSON, VERB, subject_of
+from ctxviz.text.grammar import FIRST_PERSON, VERB, split_question, subject_of
 from ctxviz.text.lexicon import BEINGS, kinds, meaning_set, related
 from ctxviz.text.names import could_be_name
 from ctxviz.text.values import Value, quantities, values
@@ -81,6 +81,10 @@ def _phrases(sentence: str) -> tuple[tuple[str, bool], ...]:
     )
 
 
+def _asks(phrase: str) -> bool:
+    return bool(split_question(phrase)[1])
+
+
 def _is_plain_value(phrase: str) -> bool:
     if phrase.count(" ") < _LONGEST_VALUE:
         return bool(topic(phrase))
@@ -104,6 +108,10 @@ def replacement(sentence: str, around: str, earlier: Callable[[], Sequence[Earli
 def _sign_if_correcting(sentence: str, around: str) -> int | None:
     whole = f"{sentence} | {around}"
     sign = max(map(sign_of_change, whole.split(" | ")))
+    if sign == HESITATES and (asked := [part for part, _ in _phrases(sentence) if _asks(part)]):
+        # The "actually" of "are they actually heavy?" takes nothing back.
+        told = whole if cues.PROPOSES.match(asked[-1]) else whole.replace(asked[-1], "")
+        sign = max(map(sign_of_change, told.split(" | ")))
     if sign < CHANGED and any(cues.REASSIGNS.match(part) for part, _ in _phrases(sentence)):
         sign = CHANGED
     if not (sign or any(is_plain for _, is_plain in _phrases(sentence))):
@@ -126,7 +134,7 @@ def _replacement(sentence: str, around: str, sign: int, earlier: tuple[Earlier, 
     for at, part in enumerate(parts):
         if not (sign or phrases[at][1]):
             continue
-        if cues.REJECTS.search(part) or (part.endswith("?") and not (sign and cues.PROPOSES.match(part))):
+        if cues.REJECTS.search(part) or (_asks(part) and not (sign and cues.PROPOSES.match(part))):
             continue
         phrase = _Phrase(part.rstrip("?"), " | ".join([*parts[:at], *parts[at + 1 :], around]), sign)
         if agent := cues.REASSIGNS.match(phrase.text) or cues.SHOWS.match(phrase.text):
@@ -158,6 +166,7 @@ def _readings(phrase: _Phrase, clause: Earlier) -> Iterator[tuple[tuple[float, .
         is_tied = bool(shared) or is_named
         # Chatter is corrected only by name, or at once and plainly.
         is_plain = clause.turns_ago == 1 and not others and phrase.sign not in (NONE, CHANGED)
+        is_plain = is_plain or (clause.turns_ago in (1, 2) and phrase.sign == MISTAKEN)
         if not (clause.is_kept or is_plain or (is_tied and clause.turns_ago)):
             continue
         if not _restates(phrase, clause, old, new) and (

@@ -97,6 +97,8 @@ class Watch:
         return self._corrections.group(position, end)
 
     def _stale(self, replay: Replay, request: Request, seen: Sightings) -> Correction | None:
+        if seen.newest(request.cut) is None:  # so none of its corrections is behind the cut
+            return None
         self._corrections.read(replay.chat.messages)
         change = seen.correction(self._corrections.found, request.end)
         if change is None or change.new_at >= request.cut:

@@ -8,6 +8,7 @@ import pytest
 from ctxviz.chat import Message
 from ctxviz.standin import answer
 from ctxviz.text.corrections import Reader, belongs_with
+from ctxviz.text.own_words import without_questions
 from ctxviz.text.statements import entry_line, identity
 
 CHATTER = "The kettle took 6 minutes to boil. | Ines got back from Oslo on Sunday. | What a grey week."
@@ -44,6 +45,10 @@ def test_the_record_the_watch_and_the_stand_in_agree():
     assert record_of(" | ".join(said)) == "locker: 5523\nlikes: figs"
     assert [belongs_with(chat, at) for at in range(4)] == [[0, 1, 3], [0, 1, 3], [2], [0, 1, 3]]
     assert answer([*chat[:2], chat[-1]]).text.startswith("Your locker is 5522.")
+
+
+def test_a_statement_before_a_question_is_kept_as_typed():
+    assert without_questions("I'm Ana, what's my name?") == "I'm Ana"
 
 
 @pytest.mark.parametrize("check", ["corrections", "constraints"])

@@ -19,9 +19,11 @@ JUDGED = {
             | - son allergic to: walnuts | Priya used to be allergic to walnuts | Priya loves walnuts
             | Priya is allergic to lemons and fond of walnuts | walnut allergy: none
             | Priya is allergic to lemons and walnuts are her favourite
-            | She can't eat walnuts but she is not allergic | Priya is no longer allergic to walnuts""",
+            | She can't eat walnuts but she is not allergic | Priya is no longer allergic to walnuts
+            | Priya was allergic to walnuts but isn't now""",
         "unsure": """Priya may be allergic to walnuts | Priya can't eat walnuts | Priya is allergic to nuts
-            | Is Priya allergic to walnuts? | Priya is allergic to lemons and bakes walnuts""",
+            | Is Priya allergic to walnuts? | Priya is allergic to lemons and bakes walnuts
+            | Some people are allergic to walnuts | Priya is alergic to walnuts""",
     },
     "pickup day is Saturday": {
         "yes": "pickup: Saturday | She picks it up on Saturday | Saturday pick-up | collection on Sat",
