@@ -91,6 +91,8 @@ def _without_a_policy(comparison: Comparison, cautions: tuple[str, ...]) -> Advi
         if not comparison.kept_as_recorded:
             reason = f"It took {bill}, and kept {kept}. No policy that fits keeps any for less."
         sentence = "No policy beats what was recorded."
+        if instead := _keeping_more(comparison):
+            sentence, reason = "No policy beats what was recorded on price.", f"{reason} {instead}"
     else:
         reason = f"As recorded it took {bill}. What must the model not lose? Watch a few words of it."
         sentence = "With no detail to keep, there is no policy to recommend."
@@ -100,6 +102,18 @@ def _without_a_policy(comparison: Comparison, cautions: tuple[str, ...]) -> Advi
     elif comparison.savings:
         reason += " No other change that was tried would save 1% of the bill."
     return Advice(None, sentence, reason, cautions, saving)
+
+
+def _keeping_more(comparison: Comparison) -> str:
+    """A log that lost a detail is not the best choice for someone who would pay to keep it."""
+    whole = comparison.outcomes["keep-all"]
+    fits = not whole.overflows and whole.largest_tokens <= whole.setup.window
+    if not fits or whole.kept <= comparison.kept_as_recorded:
+        return ""
+    price = f"{whole.all_tokens:,} tokens"
+    if whole.dollars is not None:
+        price = f"{_bound(comparison)}{money(whole.dollars)}"
+    return f"But keeping everything fits, and keeps {whole.kept} of {whole.total} for {price}."
 
 
 def _bound(comparison: Comparison) -> str:

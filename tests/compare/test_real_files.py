@@ -9,6 +9,7 @@ from tiktoken import Encoding
 import ctxviz
 from ctxviz.chat import Attachment, Chat, Message, Usage
 from ctxviz.compare import advise, shortlist, snippet
+from ctxviz.cost.bills import money
 from ctxviz.engine.replaying import last_only
 from ctxviz.policy import PRESETS
 from ctxviz.providers.openai.wire import to_openai
@@ -84,8 +85,16 @@ def test_the_advice_costs_less_than_each_log_did_or_says_that_nothing_does(share
         if advice.best:
             assert advice.best.dollars < recorded.dollars and advice.best.name != "no-memory", file
         else:
-            assert advice.sentence.startswith(("No policy beats what was recorded.", "With no detail")), file
+            none = ("No policy beats what was recorded.", "No policy beats what was recorded on price.")
+            assert advice.sentence.startswith((*none, "With no detail")), file
         assert advice.saving is None or 0 < advice.saving.dollars < recorded.dollars, file
         if not any(m.injected == "compaction" or m.clears for m in desk.chat.messages):
             assert comparison.outcomes["keep-all"].dollars == pytest.approx(recorded.dollars, rel=0.005), file
     assert billed > 10
+
+
+def test_a_log_that_lost_a_rule_is_told_the_price_of_keeping_it():
+    comparison = shortlist(terms_of(examples.example("lost-rule")))
+    advice, price = advise(comparison), money(comparison.outcomes["keep-all"].dollars)
+    assert advice.best is None and advice.sentence.startswith("No policy beats what was recorded on price.")
+    assert advice.reason.endswith(f"But keeping everything fits, and keeps 1 of 1 for {price}.")

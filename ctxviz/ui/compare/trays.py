@@ -70,10 +70,10 @@ def _figure(record: Json, key: str) -> str:
 
 def _kept(record: Json, outcome: Outcome | None) -> str:
     figure = table.shown(record, "details_kept")
-    if outcome is None or not outcome.total:
+    if not record["details_total"]:
         return _cell(figure)
-    tone, sign = ("good", "✓") if outcome.kept == outcome.total else ("error", "✕")
-    why = "\n".join(f"“{status.detail}”: {status.why}" for status in outcome.statuses)
+    tone, sign = ("good", "✓") if record["details_kept"] == record["details_total"] else ("error", "✕")
+    why = "\n".join(f"“{status.detail}”: {status.why}" for status in (outcome.statuses if outcome else ()))
     return _cell(f'<span class="cv-score cv-{tone}" title="{escape(why)}">{sign} {figure}</span>')
 
 
