@@ -88,8 +88,9 @@ def _judged(arguments: argparse.Namespace, sent: Sent, table: calls.Table, chats
     """By the log's own bill where it has one, and else by what its bodies predict."""
     sizes = [each.input_tokens for each in sent.audited]
     hit_rate = table.totals.hit_rate
-    if not table.rows and sum(sizes):
-        hit_rate = sum(each.cached_tokens for each in sent.audited) / sum(sizes)
+    sent_tokens = sum(sizes)
+    if sent_tokens and not table.rows:
+        hit_rate = sum(each.cached_tokens for each in sent.audited) / sent_tokens
     details = checks.must_keep(arguments)
     statuses = []
     for chat in chats if details else ():
@@ -153,7 +154,7 @@ def _tables(sent: Sent, bill: Bill | None) -> list[Block]:
     rows = [[*cells, *_miss(each)] for each, *cells in zip(audited, *columns.values(), strict=True)]
     parts: list[Block] = [Grid([*columns, "Missed because", "Where", "Price"], rows)]
     if bill and bill.misses:
-        parts.append(Grid(findings.MISS_HEADER, findings.miss_rows(bill)))
+        parts.append(Grid(findings.MISS_HEADER, list(findings.miss_rows(bill))))
     tokens = plural(sum(each.input_tokens for each in audited), "input token")
     estimate = " (an estimate)" * any(each.estimated for each in audited)
     finding = f" {findings.cache_finding(bill)}" if bill else ""
@@ -183,7 +184,7 @@ def _misses(sent: Sent, bill: Bill | None) -> list[Block]:
             f"These are the dearest {len(rows)} of {len(missed):,} misses. --json lists every request."
         )
     if bill:
-        parts.append(Grid(findings.MISS_HEADER, findings.miss_rows(bill)))
+        parts.append(Grid(findings.MISS_HEADER, list(findings.miss_rows(bill))))
     return parts
 
 

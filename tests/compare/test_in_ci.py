@@ -1,6 +1,8 @@
-"""What a team's CI reads from `ctxviz compare`: its exit code and its JSON."""
+"""What a team's CI reads from `compare` and `audit`: the exit code, the JSON and the report."""
 
 import json
+from html import unescape
+from itertools import pairwise
 
 import pytest
 
@@ -56,3 +58,15 @@ def test_only_compactions_add_up_to_compacting_earlier(name, action):
     each = [Saving(name, "Small", 1, 0.1, ""), Saving(name, "Large", 2, 0.2, "")]
     (total,) = _savings([Comparison(None, {}, None, True, 1, (one,)) for one in each], 20)
     assert (total.action, total.dollars) == (action, 3)
+
+
+def test_an_audit_s_report_has_the_causes_that_were_printed(tmp_path, capsys):
+    rules, log, report = "Mind the rules. " * 600, tmp_path / "requests.jsonl", tmp_path / "report.html"
+    chats = [
+        [{"role": "system", "content": f"{n}. {rules}"}, {"role": "user", "content": "Hi"}] for n in "ab"
+    ]
+    log.write_text("\n".join(json.dumps({"model": "gpt-4o", "messages": chat}) for chat in chats))
+    assert main(["audit", str(log), "--html", str(report)]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    cause = next(below for line, below in pairwise(lines) if line.startswith("Cause")).split("  ")[0]
+    assert cause in unescape(report.read_text(encoding="utf-8")).partition("First at")[2]
