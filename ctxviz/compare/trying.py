@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from math import inf
 
 from ctxviz.compare.advice import NEVER_ADVISED, may_win, rank
 from ctxviz.compare.outcomes import (
@@ -23,14 +22,7 @@ from ctxviz.engine.replaying import last_only
 from ctxviz.policy import Policy
 from ctxviz.watch import Watch
 
-_CHECKPOINTS = (
-    1 / 32,
-    1 / 16,
-    1 / 8,
-    1 / 4,
-    1 / 2,
-    3 / 4,
-)  # shares of a chat, at which a slow replay may be given up
+_FIRST_CHECK = 1 / 32  # the share of a chat at which a replay that is too dear may first be given up
 _SHORT = 100  # messages
 
 
@@ -69,12 +61,19 @@ def shortlist(
     # The fine-tuned policy may lose facts that every preset sends, so it decides which details count.
     needed = [name for name in policies if name in ("keep-all", OWN, *shown)]
     rest = sorted((name for name in policies if name not in needed), key=lambda name: _effort(policies[name]))
+    lossy: dict[str, Replay] = {}  # priced last, as any policy that keeps more makes that needless
     for done, name in enumerate(needed + rest):
         if progress:
             progress(done / len(policies), label_of(name))
         if name in needed:
             trial.add(name, trial.replay(name, policies[name]))
         elif replay := trial.contender(name, policies[name]):
+            if trial.sent_in(replay) < trial.total:
+                lossy[name] = replay
+            else:
+                trial.add(name, replay)
+    for name, replay in sorted(lossy.items(), key=lambda each: -trial.sent_in(each[1])):
+        if trial.sent_in(replay) >= trial.least():
             trial.add(name, replay)
     trial.outcomes = {name: trial.outcomes[name] for name in policies if name in trial.outcomes}
     return trial.comparison()
@@ -107,36 +106,52 @@ class _Trial:
         self.outcomes[name] = outcome_of(name, replay, self._terms, self._watch, self._anchor)
         self._estimated = not replay.counter.exact or self._anchor is not None
 
+    @property
+    def total(self) -> int:
+        return len(self._scored())
+
+    def sent_in(self, replay: Replay) -> int:
+        """No fewer details than are kept, and quicker to tell."""
+        seen = (self._watch.sightings(self._terms.chat, detail) for detail in self._scored())
+        return sum(each.place(replay, replay.requests[-1]) is not None for each in seen)
+
+    def least(self) -> int:
+        """How many details a policy must keep to be the best."""
+        best = self._best()
+        return max(best.kept if best else 0, self._so_far().kept_as_recorded)
+
     def contender(self, name: str, policy: Policy) -> Replay | None:
         """A policy's replay, or None as soon as it is plain that it cannot be the best."""
-        so_far = self._so_far()
-        some = next(iter(so_far.outcomes.values()))
-        able = [each for each in so_far.outcomes.values() if may_win(each, so_far)]
-        if name == NEVER_ADVISED or (not some.total and (able or self._anchor)):
+        best, most, chat = self._best(), self.total, self._terms.chat
+        if name == NEVER_ADVISED or (not most and (best or self._anchor)):
             return None
-        best = min(able, key=rank, default=None)
-        least = max(best.kept if best else 0, so_far.kept_as_recorded)
-        terms, setup = self._terms, replace(self._terms.setup, policy=policy)
-        is_new = name not in (self._kept or {}) and len(terms.chat.messages) > _SHORT
-
-        def sent_in(replay: Replay) -> int:
-            """No fewer than are kept, and quicker to tell."""
-            seen = (self._watch.sightings(terms.chat, status.detail) for status in some.scored)
-            return sum(each.place(replay, replay.requests[-1]) is not None for each in seen)
-
-        most, begun = some.total, None
+        if name == "clear-tools" and not any(message.role == "tool" for message in chat.messages):
+            return None  # it ties with "trim", which stands before it
+        setup, begun = replace(self._terms.setup, policy=policy), None
+        is_new = name not in (self._kept or {}) and len(chat.messages) > _SHORT
         if is_new and policy.retrieve_share and not (policy.summary_share or policy.record):
-            most = sent_in(last_only(terms.chat, setup))
-        if most < least:
+            most = self.sent_in(last_only(chat, setup))
+        if most < self.least():
             return None
-        if is_new and best and best.kept == most and _effort(policy)[0] and not self._anchor:
-            for share in _CHECKPOINTS:
-                start = replace(terms.chat, messages=terms.chat.messages[: self._turn_near(share)])
+        if is_new and _effort(policy)[0] and best and best.dollars and best.kept == most and not self._anchor:
+            share = _FIRST_CHECK
+            while share < 1:
+                start = replace(chat, messages=chat.messages[: self._turn_near(share)])
                 begun = begun.updated(start, setup) if begun else Replay.of(start, setup)
-                if self._dollars(begun) > (best.dollars or inf) * (1 + 1e-9):
+                if (spent := self._dollars(begun) / best.dollars) > 1 + 1e-9:
                     return None
-        replay = self.replay(name, policy, begun)
-        return replay if sent_in(replay) >= least else None
+                # Look again just after the bill would pass the best one at this pace.
+                share = share / max(spent, 1 / 3) + _FIRST_CHECK
+        return self.replay(name, policy, begun)
+
+    def _best(self) -> Outcome | None:
+        so_far = self._so_far()
+        return min(
+            (each for each in so_far.outcomes.values() if may_win(each, so_far)), key=rank, default=None
+        )
+
+    def _scored(self) -> list[str]:
+        return [status.detail for status in next(iter(self._so_far().outcomes.values())).scored]
 
     def comparison(self) -> Comparison:
         found = savings(self._anchor, self._terms.model) if self._anchor else []

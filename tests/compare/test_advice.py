@@ -93,6 +93,8 @@ def test_no_memory_is_never_advised():
         scenario_of("The otter is Quill.", 60, "Who is the otter?", window=400, watched=("Quill",)),
         scenario_of(60, "Take locker 417.", 2, window=400, watched=("417",)),
         scenario_of(60, "Take locker 417.", 2, window=400, watched=("417",), model="our-own-model"),
+        scenario_of("Oh, 9 owls.", 60, "Take locker 417.", 2, window=120, watched=("9 owls", "417", "zebra")),
+        scenario_of(60, "The lid is mauve.", 12, "Take locker 417.", 2, window=200, watched=("mauve", "417")),
         scenario_of(3, window=10),
     ],
 )
