@@ -111,6 +111,7 @@ class Table:
     logs: Sequence[Billed]  # each call and compaction is in only one of them
     names: Sequence[str]
     rows: Sequence[Row]
+    pricing: Pricing
 
     @cached_property
     def totals(self) -> Totals:
@@ -204,7 +205,8 @@ class Table:
 def table(logs: Sequence[Billed], pricing: Pricing | None = None, names: Sequence[str] = ()) -> Table:
     pricing, logs = pricing or Pricing(), once(logs)
     rows = [row_of(call, pricing, at) for at, log in enumerate(logs) for call in log.calls]
-    return Table(logs, names or [log.title or log.id or f"Chat {n:,}" for n, log in enumerate(logs, 1)], rows)
+    names = names or [log.title or log.id or f"Chat {n:,}" for n, log in enumerate(logs, 1)]
+    return Table(logs, names, rows, pricing)
 
 
 def table_of(chats: Iterable[Chat], chosen: Model | None = None, names: Sequence[str] = ()) -> Table:
@@ -215,9 +217,9 @@ def table_of(chats: Iterable[Chat], chosen: Model | None = None, names: Sequence
     return table(logs, Pricing.of(chosen, (call.usage.model for log in logs for call in log.calls)), names)
 
 
-def log_of(chat: Chat) -> Billed:
+def log_of(chat: Chat, start: int = 0) -> Billed:
     """A call that names no model is the chat's, but a delegated one may have been any model's."""
-    log = billed_of(chat)
+    log = billed_of(chat, start)
     calls = [
         call
         if call.usage.model or call.kind == "delegated"

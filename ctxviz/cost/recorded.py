@@ -18,7 +18,7 @@ from ctxviz.providers.blocks import Itemized
 from ctxviz.providers.cache_rules import NO_CACHE, Rules
 from ctxviz.providers.models import Model
 
-_NOT_BILLED = line_of(0, Served(input_tokens=0), Tariff(None, NO_CACHE))
+NOT_BILLED = line_of(0, Served(input_tokens=0), Tariff(None, NO_CACHE))
 
 
 class Cured(NamedTuple):
@@ -131,9 +131,11 @@ def _with_longer_lifetime(replay: Replay, pricing: Pricing, bill: Bill) -> Bill:
     return replace(bill, lines=tuple(lines))
 
 
-def placed(replay: Replay, rows: Sequence[Row]) -> tuple[list[tuple[Request, Row]], list[Row]]:
-    """The rows of the chat's own replies, each with its request, and all the others."""
-    billed = ((request, usage) for request in replay.requests if (usage := replay.billed(request)))
+def placed(
+    replay: Replay, rows: Sequence[Row], start: int = 0
+) -> tuple[list[tuple[Request, Row]], list[Row]]:
+    """The rows of the chat's own replies, each with its request from `start` on, and all the others."""
+    billed = ((request, usage) for request in replay.requests[start:] if (usage := replay.billed(request)))
     own = [
         (next(request for request, usage in billed if usage.call == row.call.usage.call), row)
         for row in rows
@@ -143,7 +145,7 @@ def placed(replay: Replay, rows: Sequence[Row]) -> tuple[list[tuple[Request, Row
 
 
 def _for_each_request(replay: Replay, lines: dict[int, Line]) -> tuple[Line, ...]:
-    return tuple(lines.get(n) or replace(_NOT_BILLED, number=n) for n in range(len(replay.requests)))
+    return tuple(lines.get(n) or replace(NOT_BILLED, number=n) for n in range(len(replay.requests)))
 
 
 def _predicted(replay: Replay, pricing: Pricing, edit: Edit | None = None) -> list[_Predicted]:

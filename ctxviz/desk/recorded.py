@@ -10,14 +10,15 @@ from ctxviz.cost import calls
 from ctxviz.cost.bills import Bill, money
 from ctxviz.cost.findings import percent
 from ctxviz.cost.replayed import bill_for
+from ctxviz.cost.running import Running, running
 from ctxviz.desk.exports import logged_body
 from ctxviz.desk.losses import Said
 from ctxviz.engine import Replay, Request
-from ctxviz.engine.events import Event
+from ctxviz.engine.events import Event, events
+from ctxviz.engine.revising import unchanged
 from ctxviz.errors import InputError
 from ctxviz.policy import PRESETS, Policy
 from ctxviz.providers import catalog
-from ctxviz.providers.models import ESTIMATE
 from ctxviz.scenario import Scenario
 
 _PARTS = {
@@ -32,24 +33,47 @@ _PARTS = {
 
 class Money(NamedTuple):
     bill: Bill | None  # None where the requests have no price
-    totals: calls.Totals | None = None  # what a log recorded, with its delegated calls. None without usage.
+    running: Running | None = None  # None without usage
+
+    @property
+    def totals(self) -> calls.Totals | None:
+        """What a log recorded, with its delegated calls."""
+        return self.running.table.totals if self.running else None
 
     @property
     def dollars(self) -> float | None:
         return self.totals.dollars if self.totals else self.bill.dollars if self.bill else None
 
 
-def money_of(scenario: Scenario, replay: Replay) -> Money:
+class Marks(NamedTuple):
+    """The compactions and clearings. An app that trims may do so in every request, and the cut shows that."""
+
+    requests: tuple[Request, ...]
+    events: list[Event]
+    losses: dict[int, list[Said]]  # by an event's place, once asked for
+
+
+def money_of(scenario: Scenario, replay: Replay, earlier: Money | None = None) -> Money:
+    """`earlier`, here and below, changes no result. It spares the work on requests that it shares."""
     model = None
     with suppress(InputError):
         model = catalog.lookup(scenario.model, scenario.prices)
-    totals = calls.table_of([replay.chat], model).totals if replay.setup.as_recorded else None
-    if totals is None or not totals.requests:
+    paid = running(replay, model, earlier and earlier.running) if replay.setup.as_recorded else None
+    if paid is None or not paid.table.totals.requests:
         return Money(bill_for(replay, model, pause_seconds=scenario.pause_seconds) if model else None)
     # A log that gives only its totals does not say what each request paid.
-    if totals.dollars is None or not any(map(replay.billed, replay.requests)):
-        return Money(None, totals)
-    return Money(bill_for(replay, model or catalog.lookup(ESTIMATE), pause_seconds=0), totals)
+    return Money(paid.bill if paid.numbers and paid.table.totals.dollars is not None else None, paid)
+
+
+def marks_of(replay: Replay, earlier: Marks | None = None) -> Marks:
+    earlier = earlier or Marks((), [], {})
+    start = unchanged(earlier.requests, replay.requests)
+    kept = [event for event in earlier.events if event.after.number < start]
+    return Marks(
+        replay.requests,
+        kept + [event for event in events(replay, start) if event.kind != "trim"],
+        {at: earlier.losses[at] for at in range(len(kept)) if at in earlier.losses},
+    )
 
 
 def policy_name(policy: Policy) -> str:
@@ -62,11 +86,11 @@ def is_counted(replay: Replay) -> bool:
     return replay.counter.exact and bool(replay.chat.log and replay.chat.log.requests)
 
 
-def headline(replay: Replay, request: Request, events: Sequence[Event]) -> str:
+def headline(replay: Replay, request: Request, happened: Sequence[Event]) -> str:
     if not replay.requests:
         return "This log has no request."
     name, size = f"Request {request.number + 1:,}", size_of(replay, request)
-    for event in events:
+    for event in happened:
         if event.after.number == request.number and event.before and event.kind != "trim":
             return f"{name}: the app {deed(event)}, so {size_of(replay, event.before)} tokens became {size}."
     if not was_sent(replay, request):

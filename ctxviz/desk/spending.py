@@ -2,19 +2,29 @@
 
 A request's new messages pay what it paid for tokens that were not cached, and its older ones share the
 rest of its input's price. So the parts of a request add up to its bill, and never to more.
+
+Each message and request is measured once, as a row of an array. A log that grew only adds rows.
 """
 
+from __future__ import annotations
+
 import json
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import accumulate, groupby
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ctxviz.chat import Message, ToolCall, excerpt
-from ctxviz.cost.bills import Bill, Dollars
+from ctxviz.cost.bills import Bill, Dollars, Line
 from ctxviz.cost.calls import Totals
-from ctxviz.engine import Replay
+from ctxviz.engine import Replay, Request
+from ctxviz.engine.events import moves
+from ctxviz.engine.revising import unchanged
+
+Array = NDArray[Any]
 
 _PATH_KEYS = ("file_path", "path", "filePath", "absolute_path", "notebook_path", "filename", "file")
 _PATH_CHARACTERS = 36
@@ -28,112 +38,148 @@ class Spent(NamedTuple):
     dollars: float
 
 
-class Spending(NamedTuple):
-    """Each list runs from the dearest down. `by_kind` adds up to the whole bill."""
+class _Measured(NamedTuple):
+    requests: Sequence[Request] = ()
+    lines: Sequence[Line | Request] = ()  # the requests again, where there is no bill
+    paid: Array = np.zeros((0, 8))  # for each line: input and cached tokens, its `Dollars`, and its fees
+    moves: Array = np.zeros((0, 3), int)  # each is a `Move`
+    messages: Array = np.zeros((0, 2), int)  # size, kind
+    uses: Array = np.zeros((0, 4))  # for each call and result: position, share of that message, tool, file
+    names: dict[str, int] = {}  # noqa: RUF012  # the number of each kind, tool and file
+    calls: dict[str, ToolCall] = {}  # noqa: RUF012
+    results: dict[int, str] = {}  # noqa: RUF012  # their names, by position
 
-    by_kind: list[Spent]
-    by_tool: list[Spent]
-    by_file: list[Spent]
-    by_result: list[Spent]
+
+class Spending:
+    """Each list runs from the dearest down. `by_kind` adds up to the whole bill.
+
+    `recorded` says which other calls were delegated. With no bill, all dollars are 0.
+    `earlier` changes no result. It spares the work on requests that it shares.
+    """
+
+    def __init__(
+        self, replay: Replay, bill: Bill | None, recorded: Totals | None, earlier: Spending | None = None
+    ) -> None:
+        self._measured: _Measured = _measured(replay, bill, earlier._measured if earlier else _Measured())
+        self._each = _each_message(self._measured)
+        self.input_tokens = int(self._measured.paid[:, 0].sum())  # of the chat's own requests
+        kinds = self._summed(self._measured.messages[:, 1], self._each)
+        self.by_kind = _dearest([*kinds, *self._beyond(kinds, bill, recorded)])
+
+    @cached_property
+    def by_tool(self) -> list[Spent]:
+        return _dearest(self._by_use(2))
+
+    @cached_property
+    def by_file(self) -> list[Spent]:
+        return _dearest(each._replace(name=_end_of(each.name)) for each in self._by_use(3) if each.name)
+
+    @cached_property
+    def by_result(self) -> list[Spent]:
+        each = self._each.tolist()
+        return _dearest(_spent(name, *each[at]) for at, name in self._measured.results.items())
+
+    def _by_use(self, column: int) -> list[Spent]:
+        uses = self._measured.uses
+        parts = self._each[uses[:, 0].astype(int)] * uses[:, 1:2]
+        parts[:, :2] = np.floor(parts[:, :2])
+        return self._summed(uses[:, column].astype(int), parts)
+
+    def _summed(self, groups: Array, parts: Array) -> list[Spent]:
+        names = self._measured.names
+        sums = (np.bincount(groups, column, len(names)).tolist() for column in parts.T)
+        return list(map(_spent, names, *sums))
+
+    def _beyond(self, kinds: list[Spent], bill: Bill | None, recorded: Totals | None) -> Iterator[Spent]:
+        lacks = any(request.sections.hidden for request in self._measured.requests)
+        *buckets, fees = self._measured.paid[:, 2:].sum(axis=0).tolist()
+        paid = Dollars(*buckets)
+        yield Spent(
+            "Not in the log (prompt, tools)" if lacks else "Tool definitions and the app's notes",
+            0,
+            self.input_tokens - sum(each.sent_tokens for each in kinds),
+            max(0, paid.uncached + paid.cached + paid.written - sum(each.dollars for each in kinds)),
+        )
+        yield Spent("Output: writing the replies", 0, 0, paid.output)
+        yield Spent("Writing summaries", 0, 0, paid.summarizing)
+        yield Spent("Fees", 0, 0, fees)
+        others = sum(line.dollars for line in bill.other_lines) if bill else 0
+        delegated = min(others, recorded.delegated_dollars if recorded else 0)
+        yield Spent("Delegated calls", 0, 0, delegated)
+        yield Spent("Retried, rewound and other calls", 0, 0, others - delegated)
 
 
-def spending(replay: Replay, bill: Bill | None, recorded: Totals | None = None) -> Spending:
-    """`recorded` says which other calls were delegated. With no bill, all dollars are 0."""
-    messages, each = replay.chat.messages, _messages(replay, bill)
-    tools: list[Spent] = []
-    files: list[Spent] = []
-    results: list[Spent] = []
-    calls: dict[str, ToolCall] = {}
-    for position, (message, spent) in enumerate(zip(messages, each, strict=True)):
+def _measured(replay: Replay, bill: Bill | None, old: _Measured) -> _Measured:
+    lines: Sequence[Line | Request] = bill.lines if bill else replay.requests
+    priced, kept = unchanged(old.lines, lines), unchanged(old.requests, replay.requests)
+    start, old = (replay.requests[kept - 1].end, old) if kept else (0, _Measured(paid=old.paid))
+    names, calls, results = dict(old.names), dict(old.calls), dict(old.results)
+    for position in range(start, len(old.messages)):
+        results.pop(position, None)
+
+    def number(name: str) -> int:
+        return names.setdefault(name, len(names))
+
+    messages, uses = [], []
+    for position, message in enumerate(replay.chat.messages[start:], start):
+        size = replay.tokens(position) + message.unlogged_tokens * replay.setup.as_recorded
+        messages.append((size, number(_kind(message))))
         calls |= {call.id: call for call in message.calls}
-        uses = [(call, _part(spent, call, message)) for call in message.calls]
+        shares = [(call, _share(call, message, size)) for call in message.calls]
         if message.role == "tool":
             call = calls.get(message.call_id) or ToolCall("", message.name or "unnamed", "")
-            uses.append((call, spent))
-            name = f"{call.name} {_subject(call)} (turn {max(1, replay.turn_of(position))})"
-            results.append(spent._replace(name=name))
-        for call, part in uses:
-            tools.append(part._replace(name=call.name))
-            if path := _path(call):
-                files.append(part._replace(name=path))
-    kinds = [*each, *_beyond_messages(replay, each, bill, recorded)]
-    by_file = [spent._replace(name=_end_of(spent.name)) for spent in _summed(files)]
-    return Spending(_summed(kinds), _summed(tools), by_file, _dearest(results))
+            shares.append((call, 1))
+            results[position] = f"{call.name} {_subject(call)} (turn {max(1, replay.turn_of(position))})"
+        uses += [(position, share, number(call.name), number(_path(call))) for call, share in shares]
+    return _Measured(
+        replay.requests,
+        lines,
+        _joined(old.paid[:priced], map(_paid, lines[priced:])),
+        _joined(old.moves[old.moves[:, 0] < kept], moves(replay, kept)),
+        _joined(old.messages[:start], messages),
+        _joined(old.uses[old.uses[:, 0] < start], uses),
+        names,
+        calls,
+        results,
+    )
 
 
-def input_tokens(replay: Replay, bill: Bill | None) -> int:
-    """Of the chat's own requests. One that was never billed has an empty line."""
-    return sum(each.input_tokens for each in (bill.lines if bill else replay.requests))
+def _joined(old: Array, new: Iterable[Sequence[float]]) -> Array:
+    return np.concatenate([old, np.array(list(new), old.dtype).reshape(-1, old.shape[1])])
 
 
-def _messages(replay: Replay, bill: Bill | None) -> list[Spent]:
-    """What each message cost, named by its kind."""
-    count, messages = len(replay.requests), replay.chat.messages
-    sizes = [
-        replay.tokens(at) + m.unlogged_tokens * replay.setup.as_recorded for at, m in enumerate(messages)
-    ]
-    spans = [list(_sent_in(replay, position)) for position in range(len(messages))]
-    new, steps = [0] * count, [0] * (count + 1)
-    for size, its in zip(sizes, spans, strict=True):
-        for span in its:
-            new[span.start] += size
-            steps[span.start] += size
-            steps[span.stop] -= size
-    carried = list(accumulate(steps))
+def _paid(line: Line | Request) -> Sequence[float]:
+    if isinstance(line, Request):
+        return line.input_tokens, 0, *Dollars(), 0
+    return line.input_tokens, line.cached_tokens, *line.buckets, line.fee_dollars
+
+
+def _each_message(measured: _Measured) -> Array:
+    """Its size, the tokens that were sent of it, and their price."""
+    sizes, (numbers, positions, signs) = measured.messages[:, 0], measured.moves.T
+    sent, cached, uncached_dollars, cached_dollars, written_dollars = measured.paid.T[:5]
+    new = np.bincount(numbers, sizes[positions] * (signs > 0), len(sent))
+    carried = np.bincount(numbers, sizes[positions] * signs, len(sent)).cumsum()
     # Where we count more than a request had, each message shrinks alike.
-    scales = [min(1, r.input_tokens / (carried[r.number] or 1)) for r in replay.requests]
-    new_rates, old_rates = [0.0] * count, [0.0] * count
-    for line in bill.lines if bill else ():
-        number, missed = line.number, line.input_tokens - line.cached_tokens
-        scale = scales[number] = min(1, line.input_tokens / (carried[number] or 1))
-        missed_dollars, fresh = line.buckets.uncached + line.buckets.written, new[number] * scale
-        fresh_dollars = missed_dollars * min(1, fresh / (missed or 1))
-        fresh_dollars += line.buckets.cached * max(0, fresh - missed) / (line.cached_tokens or 1)
-        rest = missed_dollars + line.buckets.cached - fresh_dollars
-        new_rates[number] = fresh_dollars / (new[number] or 1)
-        old_rates[number] = scale * rest / max(1, line.input_tokens - fresh)
-    rates, times = [0.0, *accumulate(old_rates)], [0.0, *accumulate(scales)]
-    return [
-        Spent(
-            _kind(message),
-            size,
-            int(size * sum(times[span.stop] - times[span.start] for span in its) + 1e-6),
-            size * sum(new_rates[span.start] + rates[span.stop] - rates[span.start + 1] for span in its),
-        )
-        for message, size, its in zip(messages, sizes, spans, strict=True)
-    ]
+    scales = np.minimum(1, sent / np.maximum(1, carried))
+    missed, missed_dollars, fresh = sent - cached, uncached_dollars + written_dollars, new * scales
+    fresh_dollars = missed_dollars * np.minimum(1, fresh / np.maximum(1, missed))
+    fresh_dollars += cached_dollars * np.maximum(0, fresh - missed) / np.maximum(1, cached)
+    old_rates = scales * (missed_dollars + cached_dollars - fresh_dollars) / np.maximum(1, sent - fresh)
+
+    def summed(rates: Array, first_rates: Array) -> Array:
+        """A message that enters pays for all requests from there on. One that leaves is repaid the rest."""
+        rest = rates[::-1].cumsum()[::-1]
+        each = signs * rest[numbers] + (signs > 0) * (first_rates - rates)[numbers]
+        total: Array = sizes * np.bincount(positions, each, len(sizes))
+        return total
+
+    dollars = summed(old_rates, fresh_dollars / np.maximum(1, new))
+    return np.column_stack([sizes, np.floor(summed(scales, scales) + 1e-3), np.maximum(0, dollars)])
 
 
-def _sent_in(replay: Replay, position: int) -> Iterator[range]:
-    """Runs of the requests that send a message whole. Only a log of bodies can have more than one."""
-    if not (replay.setup.as_recorded and replay.chat.log and replay.chat.log.requests):
-        yield from filter(None, [replay.sent_whole_in(position)])
-        return
-    for is_sent, run in groupby(replay.requests, key=lambda r: replay.verdict(r, position) == "kept"):
-        if is_sent:
-            numbers = [request.number for request in run]
-            yield range(numbers[0], numbers[-1] + 1)
-
-
-def _beyond_messages(
-    replay: Replay, messages: list[Spent], bill: Bill | None, recorded: Totals | None
-) -> Iterator[Spent]:
-    lacks = any(request.sections.hidden for request in replay.requests)
-    name = "Not in the log (prompt, tools)" if lacks else "Tool definitions and the app's notes"
-    sent = input_tokens(replay, bill) - sum(each.sent_tokens for each in messages)
-    if bill is None:
-        yield Spent(name, 0, sent, 0)
-        return
-    paid = Dollars(*map(sum, zip(*(line.buckets for line in bill.lines), strict=True)))
-    rest = paid.uncached + paid.cached + paid.written - sum(each.dollars for each in messages)
-    yield Spent(name, 0, sent, max(0, rest))
-    yield Spent("Output: writing the replies", 0, 0, paid.output)
-    yield Spent("Writing summaries", 0, 0, paid.summarizing)
-    yield Spent("Fees", 0, 0, sum(line.fee_dollars for line in bill.lines))
-    others = sum(line.dollars for line in bill.other_lines)
-    delegated = min(others, recorded.delegated_dollars if recorded else 0)
-    yield Spent("Delegated calls", 0, 0, delegated)
-    yield Spent("Retried, rewound and other calls", 0, 0, others - delegated)
+def _spent(name: str, tokens: float, sent_tokens: float, dollars: float) -> Spent:
+    return Spent(name, int(tokens), int(sent_tokens), dollars)
 
 
 def _kind(message: Message) -> str:
@@ -142,11 +188,10 @@ def _kind(message: Message) -> str:
     return _KINDS.get(message.role, "System prompt")
 
 
-def _part(spent: Spent, call: ToolCall, message: Message) -> Spent:
+def _share(call: ToolCall, message: Message, size: int) -> float:
     """A call's share of its message, by length. What a call writes to a file is resent too."""
     whole = len(message.text) + len(message.reasoning) + sum(len(each.arguments) for each in message.calls)
-    share = len(call.arguments) / (whole or 1) * max(0, 1 - message.unlogged_tokens / (spent.tokens or 1))
-    return Spent("", int(spent.tokens * share), int(spent.sent_tokens * share), spent.dollars * share)
+    return len(call.arguments) / (whole or 1) * max(0, 1 - message.unlogged_tokens / (size or 1))
 
 
 def _arguments(call: ToolCall) -> dict[str, object]:
@@ -171,16 +216,6 @@ def _end_of(path: str) -> str:
         return path
     end = path[-_PATH_CHARACTERS:]
     return f"…{end[end.index('/') :] if '/' in end else end}"
-
-
-def _summed(parts: Iterable[Spent]) -> list[Spent]:
-    named: dict[str, list[Spent]] = defaultdict(list)
-    for part in parts:
-        named[part.name].append(part)
-    return _dearest(
-        Spent(name, sum(p.tokens for p in its), sum(p.sent_tokens for p in its), sum(p.dollars for p in its))
-        for name, its in named.items()
-    )
 
 
 def _dearest(parts: Iterable[Spent]) -> list[Spent]:

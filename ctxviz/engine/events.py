@@ -1,9 +1,9 @@
 """What a log's own app did to its history between two requests: compactions, clearings and trims."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from ctxviz.engine.recorded import RecordedPlanner
 from ctxviz.engine.replaying import Replay
 from ctxviz.engine.request import Request
 
@@ -18,12 +18,36 @@ class Event(NamedTuple):
     tokens_freed: int  # our count of those messages, less what took their place
 
 
-def events(replay: Replay) -> list[Event]:
-    """In order. A replay under a policy has none."""
-    if not (replay.setup.as_recorded and replay.requests):
+class Move(NamedTuple):
+    """A message begins or ceases to be sent whole."""
+
+    number: int  # of the first request of which that is so
+    position: int
+    sign: Literal[1, -1]
+
+
+def events(replay: Replay, start: int = 0) -> list[Event]:
+    """In order, from the request numbered `start` on. A replay under a policy has none."""
+    if not replay.setup.as_recorded:
         return []
-    pairs = [(None, replay.requests[0]), *pairwise(replay.requests)]
-    return [event for before, after in pairs for event in _between(replay, before, after)]
+    return [event for before, after in _pairs(replay, start) for event in _between(replay, before, after)]
+
+
+def moves(replay: Replay, start: int = 0) -> Iterator[Move]:
+    """From the request numbered `start` on, in no order."""
+    if isinstance(planner := replay._planner, RecordedPlanner):
+        for before, after in _pairs(replay, start):
+            for at in planner.changed(before, after):
+                yield Move(after.number, at, 1 if replay.verdict(after, at) == "kept" else -1)
+        return
+    for at in range(len(replay.chat.messages)):
+        if span := replay.sent_whole_in(at):
+            both = Move(span.start, at, 1), Move(span.stop, at, -1)
+            yield from (move for move in both if start <= move.number < len(replay.requests))
+
+
+def _pairs(replay: Replay, start: int) -> Iterator[tuple[Request | None, Request]]:
+    return ((replay.requests[r.number - 1] if r.number else None, r) for r in replay.requests[start:])
 
 
 def _between(replay: Replay, before: Request | None, after: Request) -> Iterator[Event]:

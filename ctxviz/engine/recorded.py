@@ -89,6 +89,15 @@ class _Sent:
     def __len__(self) -> int:
         return len(self.altered) + sum(run.stop - run.start for run in self.runs)
 
+    def edges(self) -> set[int]:
+        """Where each stretch of messages that are sent whole begins or ends."""
+        stretches = [(run.start, run.stop) for run in self.runs]
+        stretches += ((at, at + 1) for at, part in self.altered.items() if part.section != "results")
+        edges: set[int] = set()
+        for stretch in stretches:
+            edges.symmetric_difference_update(stretch)
+        return edges
+
     def cut(self, end: int) -> int:
         """Where the unbroken messages before `end` begin."""
         starts = {run.stop: run.start for run in self.runs} | {at + 1: at for at in self.altered}
@@ -181,6 +190,12 @@ class RecordedPlanner(Planner):
         return (
             "cleared" if position in sent.altered and sent.altered[position].section == "results" else "kept"
         )
+
+    def changed(self, previous: Request | None, request: Request) -> list[int]:
+        """The messages that only one of two requests sends whole."""
+        was = self._sent[previous.end].edges() if previous else set()
+        edges = sorted(was ^ self._sent[request.end].edges())
+        return [at for stretch in zip(edges[::2], edges[1::2], strict=True) for at in range(*stretch)]
 
     def left_out(self, request: Request) -> int:
         return request.end - len(self._sent[request.end])

@@ -1,6 +1,7 @@
 """Keep a recorded replay up with a log whose last messages still change, as a reply is logged in pieces."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from copy import copy
 from typing import Self
 
@@ -41,14 +42,18 @@ def revised(old: Replay | None, chat: Chat, setup: Setup) -> Replay:
     return _planned(chat, setup, _Revisable(chat, setup), ())
 
 
+def unchanged(was: Sequence[object], now: Sequence[object]) -> int:
+    """How many first items are the very same objects. Of requests, all that is said of them still holds."""
+    return bisect_left(range(min(len(was), len(now))), True, key=lambda at: was[at] is not now[at])
+
+
 def _start(old: Replay, chat: Chat) -> int:
     """Where the block of the last unchanged reply begins. 0 if nothing can be kept."""
     was, now, ledger = old.chat.messages, chat.messages, old._planner.ledger
     if (chat.facts, chat.tools, len(ledger)) != (old.chat.facts, old.chat.tools, len(was)):
         return 0
     both = range(min(len(was), len(now)))
-    shared = bisect_left(both, True, key=lambda at: was[at] is not now[at])
-    same = next((at for at in both[shared:] if was[at] != now[at]), len(both))
+    same = next((at for at in both[unchanged(was, now) :] if was[at] != now[at]), len(both))
     bodies, new_bodies = (each.log.requests if each.log else () for each in (old.chat, chat))
     if new_bodies[: len(bodies)] != bodies or bool(bodies) != bool(new_bodies):
         return 0

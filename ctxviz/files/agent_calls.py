@@ -28,13 +28,14 @@ def task_title(about: str) -> str:
     return f"Delegated task: {excerpt(about)}"
 
 
-def billed_of(chat: Chat) -> Billed:
+def billed_of(chat: Chat, start: int = 0) -> Billed:
+    """With a `start`, its calls are only the replies from that position on."""
     log = chat.log or Log("")
-    replies = [Call(m.usage, "reply", m.time) for m in chat.messages if m.usage]
+    replies = [Call(m.usage, "reply", m.time) for m in chat.messages[start:] if m.usage]
     compactions = list(log.compactions) or [
         Compaction("", m.time) for m in chat.messages if m.injected == "compaction"
     ]
-    calls = [*replies, *log.other_calls]
+    calls = replies if start else [*replies, *log.other_calls]
     unbilled = sum(
         not each.usage and each.end is not None and each.end < len(chat.messages) for each in log.requests
     )

@@ -1,14 +1,11 @@
-"""The chat in a file, or in the newest log of a folder, as it is now."""
+"""The chat in a file as it is now."""
 
-import time
-from contextlib import suppress
 from math import inf
 from pathlib import Path
 from typing import IO
 
-from ctxviz.chat import Chat, Json
+from ctxviz.chat import Chat, Json, plural
 from ctxviz.cost import calls
-from ctxviz.cost.folders import sources
 from ctxviz.errors import InputError
 from ctxviz.files import Loaded, limits, load
 from ctxviz.files.growing import Growing
@@ -17,62 +14,30 @@ from ctxviz.files.opening import read_records
 from ctxviz.scenario import saved
 
 _SEAM = 256  # bytes at each end of what was read, which tell a file that grew from one that was rewritten
-_SEARCH_SHARE = 20  # searching a folder takes at most a twentieth of the time
 
 
 class Tail:
     """`chat` is the last that could be read. `fault` says why it may be out of date."""
 
-    def __init__(self, path: Path) -> None:
-        self.given, self.file = path, None if path.is_dir() else path
+    def __init__(self, file: Path) -> None:
+        self.file = file
         self.chat: Chat | None = None
         self.chats = 0  # in its file
         self.notices: tuple[str, ...] = ()
         self.fault = ""
         self._seen: object = None
-        self._passed_over: dict[Path, int] = {}  # a folder's other files, by when they were written
-        self._next_search = 0.0
         self._start_over()
 
     def _start_over(self) -> None:
         self._growing, self._offset, self._ends, self._is_current = Growing(), 0, b"", False
+        self._broken = 0
+
+    @property
+    def gap(self) -> str:
+        return f"{plural(self._broken, 'broken line')} may have held a bill." * bool(self._broken)
 
     def poll(self) -> None:
-        if not self.given.is_dir():
-            self._read(self.given)
-            return
-        if (started := time.monotonic()) >= self._next_search:
-            files = self._newest_first()
-            self._next_search = started + (time.monotonic() - started) * _SEARCH_SHARE
-            for written, file in files:
-                if file == self.file or (self._passed_over.get(file) != written and self._move_to(file)):
-                    break
-                self._passed_over[file] = written
-        if self.file:
-            self._read(self.file)
-        else:
-            self.fault = "The folder holds no log yet."
-
-    def _newest_first(self) -> list[tuple[int, Path]]:
-        found = []
-        with suppress(InputError):
-            for file in (each.content for each in sources([self.given]) if isinstance(each.content, Path)):
-                with suppress(OSError):
-                    found.append((file.stat().st_mtime_ns, file))
-        return sorted(found, reverse=True)
-
-    def _move_to(self, file: Path) -> bool:
-        """Not to a file that is no log, or to a delegated task's, which is written beside its parent's."""
-        other = Tail(file)
-        other.poll()
-        if other.chat is None or _is_delegated(other.chat):
-            return False
-        self.file, self.chat, self.chats, self.notices = file, other.chat, other.chats, other.notices
-        self._seen, self._offset, self._ends = other._seen, other._offset, other._ends
-        self._growing, self._is_current, self.fault = other._growing, other._is_current, ""
-        return True
-
-    def _read(self, file: Path) -> None:
+        file = self.file
         try:
             now = file.stat()
             if (seen := (now.st_ino, now.st_size, now.st_mtime_ns)) == self._seen:
@@ -107,6 +72,7 @@ class Tail:
             if not record and (is_first or not line.endswith(b"\n")):
                 break  # half a line waits for its other half
             self._offset += len(line)
+            self._broken += not (record or line.isspace())
             new += [record] * bool(record)
         self._ends = _ends_of(stream, self._offset)
         return new
@@ -114,10 +80,10 @@ class Tail:
     def _newest_of(self, loaded: Loaded) -> Chat:
         self.chats, self.notices = len(loaded.chats), loaded.notices
         if self.chats == 1 or not (billed := loaded.billed):
-            return loaded.chats[-1]
+            return max(reversed(loaded.chats), key=_last_time)
         chats = list(billed.values())
         places = sorted(
-            range(len(chats)), key=lambda at: (not _is_delegated(chats[at]), _last_time(chats[at]))
+            range(len(chats)), key=lambda at: (not is_delegated(chats[at]), _last_time(chats[at]))
         )
         # An app asks another model for a title or the like, in a chat of one request.
         longer = next((chats[at] for at in reversed(places) if _replies(chats[at]) > 1), None)
@@ -139,7 +105,7 @@ def _ends_of(stream: IO[bytes], length: int) -> bytes:
     return head + stream.read(size)
 
 
-def _is_delegated(chat: Chat) -> bool:
+def is_delegated(chat: Chat) -> bool:
     return chat.title.startswith("Delegated task")
 
 

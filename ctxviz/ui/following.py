@@ -1,8 +1,11 @@
 """The log that `ctxviz serve` was given. It has a workspace of its own, which no browser stores."""
 
+import threading
 import time
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from html import escape
+from math import inf
 from urllib.parse import urlsplit
 
 import streamlit as st
@@ -11,27 +14,29 @@ from streamlit.delta_generator import DeltaGenerator
 from ctxviz.chat import Chat, clean, excerpt
 from ctxviz.errors import InputError
 from ctxviz.follow import desks, outlook
+from ctxviz.follow.folder import Followed
 from ctxviz.follow.served import LOOPBACK, served
-from ctxviz.follow.tail import Tail
 from ctxviz.scenario import Scenario, saved
 from ctxviz.ui import buttons, linked, opening, state, text
 from ctxviz.ui.state import Slot
 
 _POLL_SECONDS = 1
-_REST = 2  # times as long as the page took to draw, so that a very long log leaves it usable
-_LONGEST_REST = 5  # seconds
+_REST = 2  # times as long as a slow page took to draw an update, so that it can be used in between
 
 
 @dataclass
 class _Following:
-    tail: Tail
+    log: Followed
     follows: bool
     shown: Chat | None = None  # the last state of the log that was put on the desk
-    name: str = ""
+    refused: Chat | None = None  # and the last that could not be, for which `fault` gives the cause
     fault: str = ""
-    began: float = 0  # the last run of the page
-    rests_until: float = 0
+    name: str = ""
+    began: float | None = None  # to draw an update that is not yet drawn
+    rest: tuple[str | None, float] = (None, 0)  # the page, and until when
     is_page_run: bool = False  # and not a run of the banner alone
+    # A run that a click has replaced goes on beside the new one until it next draws.
+    lock: threading.Lock = field(default_factory=threading.Lock)
 
 
 _FOLLOWING: Slot[_Following | None] = Slot("following")
@@ -42,14 +47,18 @@ def prepare() -> None:
     if not (following := _FOLLOWING.get()):
         if not (given := served()) or not _is_addressed_rightly():
             return
-        _FOLLOWING.set(following := _Following(Tail(given.path), given.follows))
+        (log := Followed(given.path)).poll()
+        if log.tail and log.tail.notices and not given.follows:
+            state.tell(" ".join(log.tail.notices))
         state.workspaces()[state.SERVED] = state.Workspace(Scenario())
-        following.tail.poll()
-        if following.tail.notices and not given.follows:
-            state.tell(" ".join(following.tail.notices))
-    following.began = time.monotonic()
+        _FOLLOWING.set(following := _Following(log, given.follows))
     if linked.home() == state.SERVED:
-        _catch_up(following)
+        space, began = state.workspaces()[state.SERVED], time.monotonic()
+        with following.lock:
+            if chat := _newer(following, space):
+                if following.shown:
+                    following.began, following.rest = began, (st.context.url, inf)
+                _put_on_desk(following, space, chat)
 
 
 def is_waiting() -> bool:
@@ -61,32 +70,33 @@ def is_waiting() -> bool:
 def show_waiting() -> None:
     if following := _FOLLOWING.get():
         sentence = "Waiting for the first request." if following.follows else "The log could not be opened."
-        text.headline(sentence, following.fault or following.tail.fault)
+        text.headline(sentence, following.fault or following.log.fault)
 
 
 def banner(place: DeltaGenerator) -> None:
-    if not (following := _FOLLOWING.get()) or state.in_use() not in (state.OWN, state.SERVED):
+    if not (following := _FOLLOWING.get()):
         return
-    now = time.monotonic()
-    following.is_page_run, following.rests_until = (
-        True,
-        now + min(_REST * (now - following.began), _LONGEST_REST),
-    )
+    if following.began is not None:
+        took, following.began = time.monotonic() - following.began, None
+        following.rest = (following.rest[0], time.monotonic() + _REST * took * (took > _POLL_SECONDS))
+    if state.in_use() not in (state.OWN, state.SERVED):
+        return
+    following.is_page_run, space = True, state.workspaces()[state.SERVED]
     with place.container(key="following", horizontal=True, vertical_alignment="center", gap="xsmall"):
         if state.in_use() == state.OWN:
             st.html(buttons.row("served", buttons.html("Back to the log", "to_log", _go_to_log)))
             return
         st.fragment(_status, run_every=_POLL_SECONDS if following.follows else None)(following)
         choices = [buttons.html("My desk", "leave_log", lambda: state.LEFT_SERVED.set(True))]
-        if following.tail.given.is_dir() or following.tail.chats > 1:
+        if (tail := following.log.tail) and (tail.chats > 1 or following.log.path.is_dir()):
             choices.insert(0, buttons.html("All logs", "all_logs"))
-        if _is_changed(following):
+        if _is_changed(following, space):
             choices.insert(0, buttons.html("Back to the log", "to_log", _start_again, primary=True))
-        elif following.follows and state.workspace().selected is not None:
+        elif following.follows and space.selected is not None:
             choices.insert(0, buttons.html("Newest", "to_newest", lambda: state.select(None), primary=True))
         st.html(buttons.row("served", *choices), width="content")
     if buttons.clicked("all_logs"):
-        opening.give(following.tail.given)
+        opening.give(following.log.path)
         opening.dialog()
 
 
@@ -106,59 +116,72 @@ def _start_again() -> None:
         state.workspaces()[state.SERVED].selected = None
 
 
-def _is_changed(following: _Following) -> bool:
+def _is_changed(following: _Following, space: state.Workspace) -> bool:
     """Whether the visitor has typed into the chat, or edited it."""
-    chat = state.workspaces()[state.SERVED].scenario.chat
+    chat = space.scenario.chat
     return following.shown is not None and chat is not following.shown and chat != following.shown
 
 
-def _catch_up(following: _Following) -> bool:
-    """True if the desk changed."""
-    space, tail = state.workspaces()[state.SERVED], following.tail
-    if following.follows:
-        tail.poll()
-    if (chat := tail.chat) is None or chat is following.shown or _is_changed(following):
-        return False
-    is_same = following.shown is not None and desks.is_same_chat(following.shown, chat)
-    if not is_same and space.selected is not None:
-        return False
-    replay, space.replay = space.replay, None
+def _is_held(following: _Following, space: state.Workspace) -> bool:
+    """Whether another chat has begun while the visitor has stepped back in this one."""
+    shown, chat = following.shown, following.log.chat
+    return bool(shown and chat and space.selected is not None and not desks.is_same_chat(shown, chat))
+
+
+def _newer(following: _Following, space: state.Workspace) -> Chat | None:
+    """The state of the log that should take the place of the one on the desk, if any."""
+    page, until = following.rest
+    if following.follows and (page != st.context.url or time.monotonic() >= until):
+        following.log.poll()
+    chat = following.log.chat
+    is_known = chat is following.shown or chat is following.refused
+    return None if is_known or _is_changed(following, space) or _is_held(following, space) else chat
+
+
+def _put_on_desk(following: _Following, space: state.Workspace, chat: Chat) -> None:
+    shown, replay, space.replay = following.shown, space.replay, None
     try:
-        if is_same and following.shown and following.shown.log:
+        if shown and shown.log and desks.is_same_chat(shown, chat):
             space.scenario, space.replay = desks.moved_on(space.scenario, replay, chat)
         else:
             space.scenario = saved.scenario_for(chat)
+            if chat.log:  # so that its first update is as quick as the others
+                space.scenario, space.replay = desks.moved_on(space.scenario, None, chat)
     except InputError as error:
-        following.fault = str(error)
-        return False
+        following.refused, following.fault = chat, str(error)
+        return
     space.start, following.shown, following.fault = space.scenario, chat, ""
-    following.name = tail.file.name if tail.file else ""
+    following.name = following.log.tail.file.name if following.log.tail else ""
     space.earlier.clear()  # Undo would bring back an older state of the log
-    return True
 
 
 def _status(following: _Following) -> None:
     is_page_run, following.is_page_run = following.is_page_run, False
-    is_due = not is_page_run and time.monotonic() >= following.rests_until
+    space, tail = state.workspaces()[state.SERVED], following.log.tail
     # Drawing the page again would close an open dialog.
-    if is_due and not state.HAS_DIALOG.get() and _catch_up(following):
-        st.rerun()
-    tail, scenario = following.tail, state.scenario()
-    name = excerpt(clean(following.name or tail.given.name), 28)
-    newest = f", the newest of {tail.chats:,} chats" * (tail.chats > 1)
+    if not (is_page_run or state.HAS_DIALOG.get()):
+        with following.lock:
+            is_behind = _newer(following, space) is not None
+        if is_behind:
+            st.rerun()
+    name = excerpt(clean(following.name or following.log.path.name), 28)
+    newest = f", the newest of {tail.chats:,} chats" if tail and tail.chats > 1 else ""
     lines = [("Following" if following.follows else "Opened", f"{name}{newest}.")]
-    if following.shown is None:
-        pass
-    elif fault := following.fault or tail.fault:
-        lines.append(("Not up to date.", fault))
-    elif following.follows and _is_changed(following):
-        lines.append(("Paused,", "as you have changed the chat."))
-    elif tail.chat is not following.shown and not _is_changed(following):
-        lines.append(("A newer chat has begun.", "Press Newest to go on to it."))
-    elif following.follows and scenario.as_recorded:
-        with state.refusals_told():
-            replay = state.replay()
-            lines.append(("Window:", outlook.window_sentence(replay)))
-            lines.append(("Cache:", outlook.cache_sentence(replay, scenario.prices, time.time())))
+    lines += _news(following, space) if following.shown else []
+    lines += [("Left out:", tail.gap)] if tail and tail.gap else []
     said = " ".join(f"<span><b>{label}</b> {escape(words)}</span>" for label, words in lines)
     st.html(f'<p class="cv-following">{said}</p>')
+
+
+def _news(following: _Following, space: state.Workspace) -> Iterator[tuple[str, str]]:
+    if fault := following.fault or following.log.fault:
+        yield "Not up to date.", fault
+    elif following.follows and _is_changed(following, space):
+        yield "Paused,", "as you have changed the chat."
+    elif _is_held(following, space):
+        yield "A newer chat has begun.", "Press Newest to go on to it."
+    elif following.follows and space.scenario.as_recorded:
+        with state.refusals_told():
+            replay = state.replay()
+            yield "Window:", outlook.window_sentence(replay)
+            yield "Cache:", outlook.cache_sentence(replay, space.scenario.prices, time.time())

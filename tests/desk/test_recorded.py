@@ -30,7 +30,8 @@ def findings(scenario, number):
 
 def spending_of(scenario):
     replay = scenario.replay()
-    return spending.spending(replay, *recorded.money_of(scenario, replay))
+    paid = recorded.money_of(scenario, replay)
+    return spending.Spending(replay, paid.bill, paid.totals)
 
 
 def test_each_compaction_answers_for_the_rules_that_it_lost():

@@ -8,12 +8,19 @@ import pytest
 
 from benchmarks import logs
 from ctxviz.chat import Chat, Log, Message, Usage
-from ctxviz.cli import serve
+from ctxviz.cli import main, serve
+from ctxviz.cost import calls
 from ctxviz.cost.calls import table_of
+from ctxviz.desk import spending
+from ctxviz.desk.recorded import marks_of, money_of
+from ctxviz.desk.spending import Spending
+from ctxviz.engine import events
 from ctxviz.errors import InputError
 from ctxviz.files import growing, load
-from ctxviz.follow import desks, outlook, tail
+from ctxviz.follow import desks, folder, outlook, tail
+from ctxviz.follow.folder import Followed
 from ctxviz.follow.tail import Tail
+from ctxviz.providers.catalog import lookup
 from ctxviz.providers.models import Prices
 from ctxviz.scenario.saved import scenario_for
 from tests.conftest import ROOT
@@ -32,21 +39,33 @@ def append(file, data):
         stream.write(data)
 
 
+def worked_out(desk, replay, earlier=(None, None, None)):
+    paid = money_of(desk, replay, earlier[0])
+    return paid, Spending(replay, paid.bill, paid.totals, earlier[1]), marks_of(replay, earlier[2])
+
+
+def figures(paid, spent, marks):
+    rankings = (spent.by_kind, spent.by_tool, spent.by_file, spent.by_result)
+    return paid.totals, paid.bill, [sorted(each) for each in rankings], marks.events
+
+
 def follow_in_pieces(file, data, pieces, checks):
     """Cut anywhere, even inside a character. Each check compares with opening the same lines whole."""
     cuts = [0, *sorted(random.Random(0).sample(range(len(data)), pieces)), len(data)]
-    followed, desk, replay = Tail(file), None, None
+    followed, desk, replay, kept = Tail(file), None, None, (None, None, None)
     for number, (start, stop) in enumerate(zip(cuts, cuts[1:], strict=False)):  # noqa: RUF007
         append(file, data[start:stop])
         followed.poll()
         if not (chat := followed.chat) or not chat.log:
             continue
         desk, replay = desks.moved_on(desk or scenario_for(chat), replay, chat)
+        kept = worked_out(desk, replay, kept)
         if (pieces - number) % (pieces // checks) == 0 and followed.chats == 1:
             [whole] = load(data[:stop]).chats
             opened = scenario_for(whole).replay()
             assert (chat.messages, chat.log.requests) == (whole.messages, whole.log.requests)
-            assert table_of([chat]).totals == table_of([whole]).totals
+            assert kept[0].totals == table_of([whole]).totals
+            assert figures(*kept) == figures(*worked_out(desk, opened))
             assert (replay.setup, replay.requests) == (opened.setup, opened.requests)
             assert replay.sent(replay.requests[-1]) == opened.sent(opened.requests[-1])
     assert replay.requests
@@ -75,6 +94,67 @@ def test_an_update_reads_only_the_end_of_the_log(app, tmp_path, monkeypatch):
         append(file, line)
         followed.poll()
     assert 0 < max(read) < len(lines) / 2
+
+
+def test_an_update_prices_and_measures_only_the_end_of_the_log(tmp_path, monkeypatch):
+    file, lines, work = tmp_path / "log.jsonl", logs.claude_code_log(400).splitlines(keepends=True), []
+    file.write_bytes(b"".join(lines[:-3]))
+    (followed := Tail(file)).poll()
+    desk, replay = desks.moved_on(scenario_for(followed.chat), None, followed.chat)
+    kept = worked_out(desk, replay)
+    for module, name in ((calls, "row_of"), (spending, "_kind"), (spending, "_paid"), (events, "_between")):
+        real = getattr(module, name)
+        monkeypatch.setattr(module, name, lambda *a, f=real: work.append(f) or f(*a))
+    append(file, b"".join(lines[-3:]))
+    followed.poll()
+    worked_out(*desks.moved_on(desk, replay, followed.chat), kept)
+    assert len(set(work)) == 4 and len(work) < 30
+
+
+@pytest.mark.parametrize(
+    "last", [Usage(100, call="0", model="my-own"), Usage(900, call="new", model="claude-haiku-4-5")]
+)
+def test_a_repeated_call_or_a_new_model_is_billed_as_in_the_whole_log(last):
+    def chat(bills):
+        turns = ((Message("user", "Hi"), Message("assistant", "Yes", usage=each)) for each in bills)
+        return Chat(sum(turns, ()), model="my-own", log=Log("app"))
+
+    bills = [Usage(100 + number, call=str(number), model="my-own") for number in range(6)]
+    desk = replace(scenario_for(chat(bills)), model="gpt-4o")  # whose prices stand in
+    desk, replay = desks.moved_on(desk, None, desk.chat)
+    earlier = money_of(desk, replay)
+    desk, replay = desks.moved_on(desk, replay, chat([*bills, last]))
+    assert money_of(desk, replay, earlier).totals == table_of([desk.chat], lookup("gpt-4o")).totals
+
+
+def test_a_broken_line_is_owned_up_to_and_half_a_line_is_not(tmp_path):
+    file, lines = tmp_path / "log.jsonl", LOGS["Claude Code"]().splitlines(keepends=True)
+    file.write_bytes(b"".join(lines[:9]) + b"\n" + lines[9][:40])
+    (followed := Tail(file)).poll()
+    assert followed.gap == ""
+    append(file, b"\n" + lines[10])
+    followed.poll()
+    assert followed.gap == "1 broken line may have held a bill."
+
+
+def test_a_folder_s_log_has_the_bill_of_its_delegated_tasks(shared, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(folder, "_SEARCH_SHARE", 0)
+    followed, source = Followed(tmp_path), shared / "data/logs/claude_code/subagent_files"
+    for file in sorted(source.rglob("*.gz"), key=lambda path: len(path.parts)):
+        (tmp_path / file.stem).write_bytes(gzip.decompress(file.read_bytes()))
+        followed.poll()
+    assert main(["bill", str(tmp_path), "--json"]) == 0
+    billed, totals = json.loads(capsys.readouterr().out), table_of([followed.chat]).totals
+    assert (totals.requests, totals.dollars) == (billed["requests"], pytest.approx(billed["dollars"]))
+    assert totals.requests > table_of([followed.tail.chat]).totals.requests
+
+
+def test_of_an_export_s_chats_the_newest_is_shown(tmp_path):
+    chats = json.loads(logs.claude_export(3, turns=1))
+    chats[1]["chat_messages"][-1]["content"][0]["start_timestamp"] = "2027-01-01T00:00:00Z"
+    (file := tmp_path / "conversations.json").write_text(json.dumps(chats))
+    (followed := Tail(file)).poll()
+    assert followed.chat.title.startswith("Chat 2")
 
 
 def test_a_rewind_to_long_ago_is_followed(tmp_path):
@@ -107,8 +187,8 @@ def test_a_file_may_come_late_be_rewritten_or_go(tmp_path):
 
 
 def test_a_folder_gives_its_newest_log_that_is_no_delegated_task(tmp_path, monkeypatch):
-    monkeypatch.setattr(tail, "_SEARCH_SHARE", 0)
-    (followed := Tail(tmp_path)).poll()
+    monkeypatch.setattr(folder, "_SEARCH_SHARE", 0)
+    (followed := Followed(tmp_path)).poll()
     assert followed.fault == "The folder holds no log yet."
     task = logs.claude_code_log(5, 3).replace(b'"isSidechain": false', b'"isSidechain": true')
     files = {"a": logs.claude_code_log(5), "b": logs.codex_log(5), "task": task, "settings": b'{"a": 1}'}
@@ -117,7 +197,7 @@ def test_a_folder_gives_its_newest_log_that_is_no_delegated_task(tmp_path, monke
         (tmp_path / f"{name}.jsonl").write_bytes(data)
         os.utime(tmp_path / f"{name}.jsonl", (START + age, START + age))
         followed.poll()
-        names.append(followed.file.stem)
+        names.append(followed.tail.file.stem)
     assert names == ["a", "b", "b", "b"]
 
 

@@ -5,7 +5,6 @@ import streamlit as st
 from ctxviz.cost.bills import money
 from ctxviz.cost.findings import percent
 from ctxviz.desk import waste
-from ctxviz.desk.spending import Spent, input_tokens
 from ctxviz.engine import Replay, Request
 from ctxviz.text.tables import Cell
 from ctxviz.ui import state, text
@@ -14,6 +13,7 @@ from ctxviz.ui.desk import log
 _ROWS = 10
 _RANKED_ROWS = 25
 _COLUMNS = {"Whole bill": "Spent on", "Tools": "Tool", "Files": "File", "Results": "Result"}
+_RANKINGS = {"Whole bill": "by_kind", "Tools": "by_tool", "Files": "by_file", "Results": "by_result"}
 _THIS_REQUEST = "This request"
 _COLUMNS_NOTE = "Size is in tokens, and Resent sums it over every request that carried it."
 _NOTES = {
@@ -35,27 +35,27 @@ def show() -> None:
                 label_visibility="collapsed",
             )
             if view in _COLUMNS:
-                _ranking(replay, str(view))
+                _ranking(str(view))
                 return
         _this_request(replay, request)
         _waste()
 
 
-def _ranking(replay: Replay, view: str) -> None:
-    paid, ranked = log.paid(), dict(zip(_COLUMNS, log.spent(), strict=True))[view]
+def _ranking(view: str) -> None:
+    paid, ranks = log.paid(), log.spent()
+    ranked = getattr(ranks, _RANKINGS[view])
     if not ranked:
         text.caption(f"This log has none. {_NOTES.get(view, '')}")
         return
     total = paid.bill.dollars if paid.bill else 0
-    sent = input_tokens(replay, paid.bill) or 1
+    sent = ranks.input_tokens or 1
 
-    def row(spent: Spent) -> list[Cell]:
-        share = percent(spent.dollars / total if total else spent.sent_tokens / sent)
-        price = [money(spent.dollars)] * bool(total)
-        return [spent.name, *price, share, spent.tokens or None, spent.sent_tokens or None]
+    def row(name: str, tokens: int, sent_tokens: int, dollars: float) -> list[Cell]:
+        share = percent(dollars / total if total else sent_tokens / sent)
+        return [name, *[money(dollars)] * bool(total), share, tokens or None, sent_tokens or None]
 
     header = (_COLUMNS[view], *["Cost"] * bool(total), "Share", "Size", "Resent")
-    text.table(view, header, map(row, ranked[:_RANKED_ROWS]))
+    text.table(view, header, (row(*each) for each in ranked[:_RANKED_ROWS]))
     if not total:
         method = "No request has a price of its own, so this ranks by estimated tokens."
     elif paid.totals:

@@ -1,43 +1,63 @@
 """A log on the desk: the switch between the record and a what-if, and short answers that open the panels."""
 
+from collections.abc import Callable
 from functools import partial
 from html import escape
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ctxviz.chat import excerpt, plural
 from ctxviz.cost.bills import money
 from ctxviz.cost.findings import percent
-from ctxviz.desk import losses, recorded, spending
+from ctxviz.desk import losses, recorded
 from ctxviz.engine import Replay
-from ctxviz.engine.events import Event, events
+from ctxviz.engine.events import Event
 from ctxviz.ui import buttons, state
 from ctxviz.ui.state import Slot
+
+if TYPE_CHECKING:
+    from ctxviz.desk.spending import Spending
 
 OPEN_TAB: Slot[str | None] = Slot("desk_tab")
 COMPACTIONS, FILLED = "Compactions", "What filled it"
 CHOSEN_EVENT: Slot[int | None] = Slot("chosen_event")  # its place in `marked_events`
 FILL_VIEW = Slot("fill_view", "Whole bill")
+_LAST: Slot[dict[str, Any]] = Slot("desk_last_results", factory=dict)
+
+T = TypeVar("T")
+
+
+def _kept_up(name: str, inputs: object, compute: Callable[[T | None], T]) -> T:
+    """A memo whose last result is handed on, so that a log that grew costs only what is new."""
+    last = _LAST.get()
+    last[name] = result = state.memo(name, inputs, lambda: compute(last.get(name)))
+    return result
 
 
 def paid() -> recorded.Money:
     scenario, replay = state.scenario(), state.replay()
     inputs = (replay, scenario.prices, scenario.pause_seconds)
-    return state.memo("desk_money", inputs, lambda: recorded.money_of(scenario, replay))
+    return _kept_up("desk_money", inputs, partial(recorded.money_of, scenario, replay))
 
 
-def spent() -> spending.Spending:
+def spent() -> "Spending":
+    from ctxviz.desk.spending import Spending  # only for a log, as numpy is slow to load
+
     replay, its = state.replay(), paid()
-    return state.memo("desk_spending", (replay, its), lambda: spending.spending(replay, *its))
+    return _kept_up("desk_spending", (replay, its), partial(Spending, replay, its.bill, its.totals))
+
+
+def _marks(replay: Replay) -> recorded.Marks:
+    return _kept_up("desk_marks", replay, partial(recorded.marks_of, replay))
 
 
 def marked_events(replay: Replay) -> list[Event]:
-    """The compactions and clearings. An app that trims may do so in every request, and the cut shows that."""
-    return state.memo("desk_events", replay, lambda: [e for e in events(replay) if e.kind != "trim"])
+    return _marks(replay).events
 
 
 def said_before(replay: Replay, number: int) -> list[losses.Said]:
-    known: dict[int, list[losses.Said]] = state.memo("desk_losses", replay, dict)
+    _, events, known = _marks(replay)
     if number not in known:
-        known[number] = losses.losses(replay, marked_events(replay)[number])
+        known[number] = losses.losses(replay, events[number])
     return known[number]
 
 
@@ -77,7 +97,7 @@ def answers_html(replay: Replay) -> str:
     """What filled the window, what compaction threw away and where the money went, a line each."""
     rows = []
     ranks, total = spent(), paid().dollars if paid().bill else None
-    sent = spending.input_tokens(replay, paid().bill) or 1
+    sent = ranks.input_tokens or 1
     if ranks.by_kind:
         top = max(ranks.by_kind, key=lambda each: each.sent_tokens)
         said = f"{top.name}: about {percent(top.sent_tokens / sent)} of input."
