@@ -9,10 +9,13 @@ import heapq
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ctxviz.chat import Message, Role, ToolCall, excerpt
+from ctxviz.memory.notes import speaker
 from ctxviz.text import cues
+from ctxviz.text.caching import remembered
 from ctxviz.text.corrections import Reader
 from ctxviz.text.own_words import own_words
 from ctxviz.text.sections import split
@@ -40,6 +43,10 @@ class Line:
     tool: str = ""
     pasted: bool = False  # from a document that the user pasted, not from their own words
     gap: str = " "  # in a written summary, the white space before it
+    label: str = field(init=False, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "label", speaker(self.role, self.tool) if self.source >= 0 else "")
 
 
 def lines_of(crossed: Sequence[tuple[int, Message]]) -> Iterator[Line]:
@@ -118,7 +125,6 @@ class Ranking:
             for n, line in enumerate(lines)
             if line.source < 0 or last[line.role, line.tool, line.text] == n
         ]
-        self._worths = [weigh(line.text) for line in self._lines]
         self._needs = _kept_together(self._lines)
         self._order = [n for n, line in enumerate(self._lines) if line.source < 0] + list(self._by_worth())
 
@@ -126,9 +132,9 @@ class Ranking:
         """The best lines that fit in so many characters, in the order they were said."""
         chosen: set[int] = set()
         labels = set()
-        written_cut = False
+        written_cut, lines, needs = False, self._lines, self._needs
         for first in self._order:
-            line = self._lines[first]
+            line = lines[first]
             if line.source >= 0 and len(line.text) > room:
                 continue
             if first in chosen or (written_cut and line.source < 0):
@@ -136,7 +142,11 @@ class Ranking:
             # The user's label is mostly shared. Another speaker's line also breaks the user's run.
             label = len(line.role) + len(line.tool) + 2 if line.source >= 0 else 0
             label = label * (line.role not in labels) if line.role == "user" else label * 3 // 2
-            if group := self._with_needs(first, chosen, room + 1 - label):
+            if first not in needs and len(line.text) + label <= room:
+                chosen.add(first)
+                labels.add(line.role)
+                room -= label + len(line.text) + 1
+            elif first in needs and (group := self._with_needs(first, chosen, room + 1 - label)):
                 chosen |= group
                 labels.add(line.role)
                 room -= label + sum(len(self._lines[n].text) + 1 for n in group)
@@ -159,30 +169,49 @@ class Ranking:
     def _by_worth(self) -> Iterator[int]:
         """Best first. Worth only falls as words get covered, so a line is weighed again at the top."""
         covered: set[str] = set()
-        heap = [(-self._density(n, covered), n) for n, line in enumerate(self._lines) if line.source >= 0]
+        scales = {
+            n: scale
+            for n, line in enumerate(self._lines)
+            if line.source >= 0 and (scale := _scale(line.text, line.role, line.tool, line.pasted)).total
+        }
+
+        def density(n: int, new: float) -> float:
+            _, total, gain, weight, size = scales[n]
+            share = REPEATED + (1 - REPEATED) * new / total
+            return gain * share * weight * (1 + RECENCY * n / len(self._lines)) / size
+
+        heap = [(-density(n, scale.total), n) for n, scale in scales.items()]
         heapq.heapify(heap)
         while heap:
             _, n = heapq.heappop(heap)
-            if not (density := self._density(n, covered)):
-                continue
-            if heap and density < -heap[0][0]:
-                heapq.heappush(heap, (-density, n))
-                continue
-            covered.update(self._weights(n))
-            yield n
+            weights = scales[n].weights
+            now = density(n, sum([weight for term, weight in weights.items() if term not in covered]))
+            if heap and now < -heap[0][0]:
+                heapq.heappush(heap, (-now, n))
+            else:
+                covered.update(weights)
+                yield n
 
-    def _weights(self, n: int) -> dict[str, float]:
-        weights, tool = self._worths[n].weights, self._lines[n].tool
-        return {**weights, f"tool {tool}": NEW_TOOL} if tool else weights
 
-    def _density(self, n: int, covered: set[str]) -> float:
-        line, worth, weights = self._lines[n], self._worths[n], self._weights(n)
-        if not (total := sum(weights.values())):
-            return 0.0
-        new = sum(weight for term, weight in weights.items() if term not in covered)
-        share = REPEATED + (1 - REPEATED) * new / total
-        gain = (min(total, MOST_FOR_WORDS) + worth.lasting) * share
-        weight = PASTED_WEIGHT if line.pasted else SPEAKER_WEIGHT.get(line.role, PASTED_WEIGHT)
-        overhead = USER_OVERHEAD if line.role == "user" else OTHER_OVERHEAD
-        recency = 1 + RECENCY * n / len(self._lines)
-        return gain * weight * recency / (len(line.text.encode(errors="replace")) + overhead)
+class _Scale(NamedTuple):
+    """What a line's worth depends on, apart from the other lines."""
+
+    weights: dict[str, float]
+    total: float
+    gain: float
+    weight: float  # of its speaker
+    size: int
+
+
+@remembered(4096)  # Each roll weighs again the lines that it carries forward. Lines are short.
+def _scale(text: str, role: Role, tool: str, pasted: bool) -> _Scale:
+    worth = weigh(text)
+    weights = {**worth.weights, f"tool {tool}": NEW_TOOL} if tool else worth.weights
+    total = sum(weights.values())
+    return _Scale(
+        weights,
+        total,
+        min(total, MOST_FOR_WORDS) + worth.lasting,
+        PASTED_WEIGHT if pasted else SPEAKER_WEIGHT.get(role, PASTED_WEIGHT),
+        len(text.encode(errors="replace")) + (USER_OVERHEAD if role == "user" else OTHER_OVERHEAD),
+    )

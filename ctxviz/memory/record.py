@@ -48,7 +48,7 @@ def update(previous: Record, changes: Sequence[RecordEntry], budget: int, cost: 
             known.pop(identity(change.key), None)
     entries = list(known.values())
     ranked = sorted(range(len(entries)), key=lambda n: _importance(entries[n]))[:MAX_ENTRIES]
-    lines = {n: " ".join(f"- {entry_line(entries[n].key, entries[n].value)}".split()) for n in ranked}
+    lines = {n: _line(entries[n].key, entries[n].value) for n in ranked}
 
     def choose(room: int) -> list[str]:
         chosen = []
@@ -60,6 +60,10 @@ def update(previous: Record, changes: Sequence[RecordEntry], budget: int, cost: 
 
     sent, text, tokens = pack(choose, "\n".join, RECORD_HEADING, budget, cost)
     return Record(tuple(entries[n] for n in sorted(ranked)), text, tokens, len(ranked) - len(sent), budget)
+
+
+def _line(key: str, value: str) -> str:
+    return " ".join(f"- {entry_line(key, value)}".split())
 
 
 def _importance(entry: RecordEntry) -> tuple[bool, bool, bool, int]:

@@ -8,8 +8,9 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import zip_longest
+from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from ctxviz.chat import Message
@@ -59,6 +60,9 @@ class _Match(NamedTuple):
             return f"{self.title}: {self.text}"
         untitled = self.text.startswith(self.title.removesuffix("…"))
         return f"Facts: {self.text}" if untitled else f"Facts ({self.title}): {self.text}"
+
+
+_match = partial(tuple.__new__, _Match)  # A search makes hundreds, and this is twice as fast.
 
 
 @dataclass(frozen=True, slots=True)
@@ -183,7 +187,7 @@ class Shelf:
         sent, text, tokens = pack(choose, _write, RETRIEVED_HEADING, budget, cost)
         places = {match.place for match in sent}
         behind = [m for m in (*facts, *weak_facts, *messages, *weak_messages) if m.place not in places]
-        passed = sorted(behind, key=lambda match: -match.score)[:PASSED_SHOWN]
+        passed = sorted(behind, key=attrgetter("score"), reverse=True)[:PASSED_SHOWN]
         return Retrieval(_rows(sent), _rows(passed), text, tokens, tuple(searched))
 
     def map(self, question: str, cut: int) -> list[Placed]:
@@ -246,6 +250,8 @@ class Shelf:
     def _search_facts(self, question: str, asked: list[str], limit: int) -> tuple[list[_Match], list[_Match]]:
         """A section is wanted if it nears the best, or answers a part of the question that none has yet."""
         index, size = self._facts_index, len(self._facts)
+        if not size and self._facts_vectors is None:
+            return [], []
         weights = index.weights(asked, size)
         if self._own:
             weights, found = {}, _own_scores(self._own, question, [text for _, text in self._facts])
@@ -280,21 +286,26 @@ class Shelf:
             weights, spoken = self._index.weights(asked, size), self._as_spoken(question, size)
             found = self._score(self._index, self._vectors, spoken, weights, size, limit, allowed)
             ranked = self._rank(found.fused, weights, limit)
-        floor = WEAK_MESSAGE * next((score for score, n in ranked if allowed(n)), 0)
+        ranked = [each for each in ranked if allowed(each[1])]
+        floor = WEAK_MESSAGE * ranked[0][0] if ranked else 0
+        passages, by_words, by_meaning = self._passages, found.words.get, found.meaning
+        room = budget * CHARACTERS_PER_TOKEN
         wanted: list[_Match] = []
         weak: list[_Match] = []
         sent_whole, characters = set(), 0
-        for score, n in (each for each in ranked if allowed(each[1])):
-            source, label, text, message_text = self._passages[n]
+        for score, n in ranked:
+            source, label, text, message_text = passages[n]
             if source in sent_whole:
                 continue
             # A message that takes a small part of the budget is not worth breaking up.
-            if whole := text == message_text or 4 * len(message_text) <= budget * CHARACTERS_PER_TOKEN:
+            if whole := text == message_text or 4 * len(message_text) <= room:
                 sent_whole.add(source)
-            match = _Match(n, source, label, message_text if whole else text, score, whole, *found.of(n))
-            (wanted if score >= floor else weak).append(match)
-            characters += len(match.text)
-            if characters > 2 * budget * CHARACTERS_PER_TOKEN and len(wanted) + len(weak) > 4 * PASSED_SHOWN:
+                text = message_text
+            likeness = None if by_meaning is None else float(by_meaning[n])
+            row = (n, source, label, text, score, whole, by_words(n, 0.0), likeness)
+            (wanted if score >= floor else weak).append(_match(row))
+            characters += len(text)
+            if characters > 2 * room and len(wanted) + len(weak) > 4 * PASSED_SHOWN:
                 break
         return wanted, weak
 
@@ -322,19 +333,20 @@ def _own_scores(scorer: Scorer, question: str, texts: list[str]) -> _Scores:
 def _fill(facts: list[_Match], messages: list[_Match], room: int, asked: list[str]) -> list[_Match]:
     """The matches that fit in so many characters. The kinds take turns, so neither crowds out the other."""
     leaders = sorted(facts[:1] + messages[:1], key=lambda match: len(match.text))
-    others = [match for pair in zip_longest(facts[1:], messages[1:]) for match in pair if match]
+    turns = zip_longest(facts[1:], messages[1:])
+    others = [match for pair in turns for match in pair if match] if facts[1:] else messages[1:]
     chosen: dict[str, _Match] = {}
     for position, match in enumerate(leaders + others):
         if position < len(leaders) and len(match.line) > room:
             match = _best_part(match, room, asked)
-        if len(line := match.line) <= room and line not in chosen:
+        if len(match.text) <= room and len(line := match.line) <= room and line not in chosen:
             chosen[line] = match
             room -= len(line) + 1
-    return sorted(chosen.values())
+    return sorted(chosen.values(), key=itemgetter(0))
 
 
 def _write(matches: list[_Match]) -> str:
-    return "\n".join(match.line for match in matches)
+    return "\n".join([match.line for match in matches])
 
 
 def _best_part(match: _Match, room: int, asked: list[str]) -> _Match:
@@ -351,4 +363,4 @@ def _best_first(scores: dict[int, float]) -> list[tuple[float, int]]:
 
 
 def _rows(matches: list[_Match]) -> _Rows:
-    return tuple(match[1:] for match in matches)
+    return tuple([match[1:] for match in matches])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
+from operator import attrgetter
 
 from ctxviz.chat import Message
 from ctxviz.memory.notes import SUMMARY_HEADING, NoteCost, pack, speaker
@@ -119,9 +120,9 @@ def _fit(choose: Callable[[int], list[Line]], budget: int, cost: NoteCost, autho
 
 def _write(lines: list[Line]) -> str:
     runs = []
-    for label, run in groupby(lines, lambda line: speaker(line.role, line.tool) if line.source >= 0 else ""):
+    for label, run in groupby(lines, attrgetter("label")):
         if label:
-            runs.append(f"{label}: " + "".join(with_full_stop(line.text) for line in run).rstrip())
+            runs.append(f"{label}: " + "".join([with_full_stop(line.text) for line in run]).rstrip())
         else:
             runs.append("".join(line.gap + line.text for line in run).strip())
     return "\n".join(runs)

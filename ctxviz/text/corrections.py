@@ -3,18 +3,22 @@
 The record, the summary, watched details and the stand-in all read with a `Reader`, so they agree.
 """
 
+from __future__ import annotations
+
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 from ctxviz.chat import Message
 from ctxviz.text import cues
+from ctxviz.text.caching import remembered
 from ctxviz.text.grammar import spell_out, subject_of, tidy
-from ctxviz.text.lexicon import meaning_set, related
+from ctxviz.text.lexicon import meaning_set
 from ctxviz.text.matching import MAX_DETAIL_CHARACTERS, fold
 from ctxviz.text.own_words import own_sentences, stated
-from ctxviz.text.replacing import NEAR, Earlier, replacement, sign_of_change, topic
+from ctxviz.text.replacing import NEAR, Earlier, Replacement, replacement, scope_of, sign_of_change, topic
 from ctxviz.text.statements import ASKS_TO_KEEP, Pairs, as_note, identity, is_note, label, read_clause
 from ctxviz.text.values import quantities
 from ctxviz.text.words import is_question
@@ -81,17 +85,14 @@ class Reader:
 
     def hear(self, text: str, position: int = 0) -> Heard:
         heard = Heard([], [], [])
-        said = own_sentences(text)
-        parts = [(typed, part) for typed in said for part in _cut_at_repairs(spell_out(typed))]
         is_short = len(text) <= _LONGEST
         lead, self._lead = self._lead, ""
         self._turn += 1
-        for at, (typed, part) in enumerate(parts):
-            later = [each for _, each in parts[at + 1 :]] if is_short else []
-            around = " | ".join(filter(None, [lead, *later]))
+        for part in _parts(text):
             entered = len(heard.entries)
-            self._hear(Told(part, typed, position, self._turn), around, heard)
-            lead = f"{lead} | {part}"[-_LONGEST:] if is_short and len(heard.entries) == entered else ""
+            self._hear(part, f"{lead} | {part.later}".strip(" |") if lead else part.later, position, heard)
+            is_lead = is_short and len(heard.entries) == entered
+            lead = f"{lead} | {part.text}"[-_LONGEST:] if is_lead else ""
         if is_short and not heard.changes and (len(text) <= _LONGEST_ASIDE or not heard.told):
             self._stay_on_topic(text, heard)
         # "I have left Acme, and work at Globex" must not bring Acme back as a note.
@@ -114,29 +115,20 @@ class Reader:
                 ):
                     told.turn = self._turn
 
-    def _hear(self, said: Told, around: str, heard: Heard) -> None:
-        may_rename = "name" not in self._known or bool(cues.HESITATES.match(said.text))
+    def _hear(self, said: _Part, around: str, position: int, heard: Heard) -> None:
+        named = "name" in self._known and not cues.HESITATES.match(said.text)
         clauses = [
-            Told(text, said.sentence, said.position, said.turn, read_clause(text, named=not may_rename))
-            for text in stated(said.text)
+            Told(text, said.typed, position, self._turn, read_clause(text, named=named))
+            for text in said.clauses
         ]
-        if ASKS_TO_KEEP.match(tidy(said.sentence)):
-            for told in clauses:
-                told.entries = told.entries or as_note(told.text)
-        earlier: list[Told] = []
-
-        def recall() -> list[Earlier]:
-            earlier.extend(self._candidates(related(topic(said.text) | topic(around))))
-            return [Earlier(told.text, self._turn - told.turn, bool(told.entries)) for told in earlier]
-
-        marker = cues.MARKERS.match(said.sentence)
-        is_more = cues.GOES_ON.match(said.sentence, marker.end() if marker else 0)  # "Sorry, and mango"
-        if len(said.text) <= _LONGEST and not is_more and (found := replacement(said.text, around, recall)):
-            was = earlier[found.which]
+        for told in clauses if said.asks_to_keep else ():
+            told.entries = told.entries or as_note(told.text)
+        if said.may_correct and (correction := self._correction(said.text, around)):
+            was, found = correction
             held = {identity(key) for key, _ in was.entries if not is_note(key)}
             # "My locker is 5522" says it all itself. "It's 5522" needs the clause that it corrects.
             if not any(value and identity(key) in held for told in clauses for key, value in told.entries):
-                now = Told(found.text, said.sentence, said.position, said.turn, read_clause(found.text))
+                now = Told(found.text, said.typed, position, self._turn, read_clause(found.text))
                 now.entries = now.entries or as_note(now.text)
                 self._replace(Change(was, now, found.old, found.new, found.stands_alone), heard)
                 spent = meaning_set(f"{found.old} {found.new}")
@@ -149,12 +141,28 @@ class Reader:
             self._withdraw(told, heard)
             self._enter(told, heard)
 
+    def _correction(self, sentence: str, around: str) -> tuple[Told, Replacement] | None:
+        if not (scope := scope_of(sentence, around)):
+            return None
+        sign, about, since = scope.sign, scope.about, self._turn - scope.reach
+        earlier = [
+            told
+            for told in self._candidates(about)
+            if (told.turn >= since and (sign or told.entries)) or not about.isdisjoint(topic(told.text))
+        ]
+        if not earlier:
+            return None
+        clauses = tuple(Earlier(told.text, self._turn - told.turn, bool(told.entries)) for told in earlier)
+        found = replacement(sentence, around, sign, clauses)
+        return (earlier[found.which], found) if found else None
+
     def _candidates(self, about: frozenset[str]) -> list[Told]:
         """The clauses that a text with these words might correct, newest first."""
-        sharing = (told for word in sorted(about) for told in self._with_word.get(word, ()))
-        far = sorted(sharing, key=lambda told: -told.turn)
-        found = dict.fromkeys(told for told in (*reversed(self._recent), *far) if told.holds)
-        return list(found)[: NEAR + _MOST_CANDIDATES]
+        found = [*reversed(self._recent)]
+        if shared := self._with_word.keys() & about:
+            far = [told for word in sorted(shared) for told in self._with_word[word]]
+            found = [*dict.fromkeys(found + sorted(far, key=attrgetter("turn"), reverse=True))]
+        return [told for told in found if told.holds][: NEAR + _MOST_CANDIDATES]
 
     def _replace(self, change: Change, heard: Heard) -> None:
         change.was.holds = False
@@ -182,6 +190,9 @@ class Reader:
                     self._replace(Change(was, told, old, told.sentence[:MAX_DETAIL_CHARACTERS]), heard)
 
     def _enter(self, told: Told, heard: Heard) -> None:
+        heard.told.append(told)
+        if not told.entries:
+            return self._keep(told)
         told.entries = list(self._without_clashes(told))
         instead = {label(key): value for key, value in told.entries if value}
         for key, value in told.entries:
@@ -193,8 +204,7 @@ class Reader:
                 heard.changes.append(Change(was, told, old, new))
         self.note(told.entries, told)
         heard.entries.extend(told.entries)
-        heard.told.append(told)
-        self._keep(told)
+        return self._keep(told)
 
     def _without_clashes(self, told: Told) -> Iterator[tuple[str, str]]:
         for key, value in told.entries:
@@ -213,6 +223,31 @@ class Reader:
         is_lasting = told.entries or told.turn < self._turn or quantities(told.text)
         for word in topic(told.text) if is_lasting else ():
             self._with_word[word].append(told)
+
+
+class _Part(NamedTuple):
+    """What can be read of a sentence without the chat before it."""
+
+    typed: str
+    text: str
+    later: str  # the rest of its message
+    clauses: tuple[str, ...]
+    asks_to_keep: bool
+    may_correct: bool
+
+
+@remembered(4096, _LONGEST)
+def _parts(message: str) -> tuple[_Part, ...]:
+    cut = [(typed, text) for typed in own_sentences(message) for text in _cut_at_repairs(spell_out(typed))]
+    parts = []
+    for at, (typed, text) in enumerate(cut):
+        later = " | ".join(each for _, each in cut[at + 1 :] if each) if len(message) <= _LONGEST else ""
+        marker = cues.MARKERS.match(typed)
+        is_more = cues.GOES_ON.match(typed, marker.end() if marker else 0)  # "Sorry, and mango"
+        asks_to_keep = bool(ASKS_TO_KEEP.match(tidy(typed)))
+        may_correct = len(text) <= _LONGEST and not is_more
+        parts.append(_Part(typed, text, later, stated(text), asks_to_keep, may_correct))
+    return tuple(parts)
 
 
 def _cut_at_repairs(sentence: str) -> list[str]:

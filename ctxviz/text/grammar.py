@@ -199,6 +199,7 @@ def as_sentence(text: str) -> str:
     return text[:1].upper() + text[1:] + ("" if text.endswith((".", "!", "?", "…", "。")) else ".")
 
 
+@remembered(4096, SENTENCE)
 def with_full_stop(text: str) -> str:
     """Add a full stop if there is none, then a space unless the script uses none."""
     if not text.rstrip("\"'”’」*").endswith(_ENDINGS):

@@ -6,7 +6,7 @@ The further off the clause and the more else the phrase says, the plainer the si
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cache
 from itertools import pairwise
@@ -66,6 +66,7 @@ def _signs() -> list[tuple[int, re.Pattern[str]]]:
     return [(MISTAKEN - n, re.compile(cue.pattern)) for n, cue in enumerate(plainest_first)]
 
 
+@remembered(4096)
 def topic(text: str) -> frozenset[str]:
     """The words that tell what a text is about, without those that any correction may use."""
     return meaning_set(text) - _IDLE
@@ -97,39 +98,42 @@ def _is_plain_value(phrase: str) -> bool:
     return bool((is_framed and quantities(phrase)) or cues.POINTS_BACK.search(phrase))
 
 
-def replacement(sentence: str, around: str, earlier: Callable[[], Sequence[Earlier]]) -> Replacement | None:
-    """`around` is the rest of the sentence's message. `earlier` gives the clauses, the newest first."""
-    if (sign := _sign_if_correcting(sentence, around)) is None:
-        return None
-    return _replacement(sentence, around, sign, tuple(earlier()))
+class Scope(NamedTuple):
+    """Which clauses a sentence could correct. It spares the close reading nearly all of them."""
+
+    sign: int
+    about: frozenset[str]
+    reach: int  # in turns, for a clause that shares no word
 
 
-@remembered(2048)
-def _sign_if_correcting(sentence: str, around: str) -> int | None:
-    whole = f"{sentence} | {around}"
-    sign = max(map(sign_of_change, whole.split(" | ")))
-    if sign == HESITATES and (asked := [part for part, _ in _phrases(sentence) if _asks(part)]):
-        # The "actually" of "are they actually heavy?" takes nothing back.
-        told = whole if cues.PROPOSES.match(asked[-1]) else whole.replace(asked[-1], "")
-        sign = max(map(sign_of_change, told.split(" | ")))
-    if sign < CHANGED and any(cues.REASSIGNS.match(part) for part, _ in _phrases(sentence)):
-        sign = CHANGED
+@remembered(4096)
+def scope_of(sentence: str, around: str) -> Scope | None:
+    """`around` is the rest of the sentence's message. None if the sentence can correct nothing."""
+    sign = max(map(_sign_in, (sentence, *around.split(" | "))))
     if not (sign or any(is_plain for _, is_plain in _phrases(sentence))):
         return None
-    return None if cues.STANDS.search(whole) or cues.UNREAL.match(sentence) else sign
+    about = topic(sentence) | topic(around)
+    if sign < CHANGED:
+        return Scope(sign, about, 1)
+    return Scope(sign, related(about), NEAR if quantities(sentence) else 1)
+
+
+@remembered(4096)
+def _sign_in(sentence: str) -> int:
+    sign, parts = sign_of_change(sentence), [part for part, _ in _phrases(sentence)]
+    if sign == HESITATES and (asked := [*filter(_asks, parts)]) and not cues.PROPOSES.match(asked[-1]):
+        # The "actually" of "are they actually heavy?" takes nothing back.
+        sign = sign_of_change(sentence.replace(asked[-1], ""))
+    return CHANGED if sign < CHANGED and any(map(cues.REASSIGNS.match, parts)) else sign
 
 
 @remembered(1024)
-def _replacement(sentence: str, around: str, sign: int, earlier: tuple[Earlier, ...]) -> Replacement | None:
+def replacement(sentence: str, around: str, sign: int, earlier: tuple[Earlier, ...]) -> Replacement | None:
+    """The best reading of a sentence as a correction of one of the earlier clauses, given newest first."""
+    if cues.STANDS.search(f"{sentence} | {around}") or cues.UNREAL.match(sentence):
+        return None
     phrases = _phrases(sentence)
-    parts, about = [part for part, _ in phrases], topic(sentence) | topic(around)
-    about = related(about) if sign >= CHANGED else about
-    reach = NEAR if sign >= CHANGED and quantities(sentence) else 1
-    clauses = [
-        (index, clause)
-        for index, clause in enumerate(earlier)
-        if clause.turns_ago <= reach or not about.isdisjoint(meaning_set(clause.text))
-    ]
+    parts = [part for part, _ in phrases]
     best: tuple[tuple[float, ...], Replacement] | None = None
     for at, part in enumerate(parts):
         if not (sign or phrases[at][1]):
@@ -140,7 +144,7 @@ def _replacement(sentence: str, around: str, sign: int, earlier: tuple[Earlier, 
         if agent := cues.REASSIGNS.match(phrase.text) or cues.SHOWS.match(phrase.text):
             rest = f"{agent[0]} | {phrase.rest}" if cues.REASSIGNS.match(phrase.text) else phrase.rest
             phrase = _Phrase(f"it is {phrase.text[agent.end() :]}", rest, max(sign, CHANGED))
-        for index, clause in clauses:
+        for index, clause in enumerate(earlier):
             reading = _best_reading(phrase, clause._replace(turns_ago=min(clause.turns_ago, NEAR + 1)))
             if reading and (not best or reading[0] > best[0]):
                 best = reading[0], reading[1]._replace(which=index)
@@ -156,8 +160,10 @@ def _readings(phrase: _Phrase, clause: Earlier) -> Iterator[tuple[tuple[float, .
     """Each way that the phrase could replace a value of the clause, and how well it fits."""
     known, whole = meaning_set(clause.text), f"{phrase.text} | {phrase.rest}"
     pairs = list(_pairs(phrase.text, clause.text))
+    if not pairs:
+        return
+    about = related(topic(whole)) if phrase.sign >= CHANGED else topic(whole)
     for old, new in pairs[:_MOST_PAIRS]:
-        about = related(topic(whole)) if phrase.sign >= CHANGED else topic(whole)
         shared = ((known - meaning_set(old.text)) & about) - meaning_set(new.text)
         is_named = _mentions(whole, old.text)
         others = topic(_without(phrase.text, [new for _, new in pairs])) - known

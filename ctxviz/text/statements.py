@@ -50,6 +50,7 @@ def _erase(kind: str, text: str) -> Pairs:
     return [(f"{kind} ({item})", "") for item in _items(text)]
 
 
+@remembered(1024, 2 * LONGEST_VALUE)
 def label(key: str) -> str:
     """A key as the model reads it: "likes (jazz)" is "likes"."""
     listed = _LISTED_KEY.fullmatch(key)

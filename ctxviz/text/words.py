@@ -61,7 +61,7 @@ _LETTER = rf"[[\p{{L}}\p{{N}}]--[{UNSPACED}]]"
 _WORD = regex.compile(
     rf"(?V1)((?:[[{UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}*+)++)|({_LETTER}(?:{_LETTER}|\p{{M}}|'(?={_LETTER}))*+)"
 )
-_ASCII_WORD = regex.compile(r"[a-z0-9]++(?:'[a-z0-9]++)*+")
+_ASCII_WORD = re.compile(r"[a-z0-9]++(?:'[a-z0-9]++)*+")
 _CHARACTER = regex.compile(r"\P{M}\p{M}*+")
 _IDEOGRAPH = regex.compile(r"\p{Han}")
 _CHINESE_STOP_WORDS = regex.compile("为什么|什么|什麼|怎么|哪里|我们|你们|[的了是我你您吗嗎呢吧啊]")
@@ -88,6 +88,8 @@ _local = threading.local()
 
 def words(text: str) -> list[str]:
     """The searchable words of a text: lower case, without accents or stop words, not yet stemmed."""
+    if text.isascii() and "'" not in text:
+        return [word for word in _ASCII_WORD.findall(text.lower()) if word not in STOP_WORDS]
     found = []
     for unspaced, word in _split(text):
         if unspaced:
@@ -147,10 +149,6 @@ def _sentences(text: str) -> tuple[str, ...]:
 
 def is_question(sentence: str) -> bool:
     return sentence.endswith(("?", "？"))
-
-
-def has_digit(text: str) -> bool:
-    return any(map(str.isdigit, text))
 
 
 def has_word(text: str) -> bool:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ctxviz.text import cues
-from ctxviz.text.caching import remembered
+from ctxviz.text.caching import SENTENCE, remembered
 from ctxviz.text.constraints import RULE, binding
 from ctxviz.text.replacing import sign_of_change
 from ctxviz.text.sections import split
@@ -62,7 +62,7 @@ class Worth(NamedTuple):
     lasting: float  # extra for a constraint, a preference or a decision
 
 
-@remembered(4096)  # Each roll weighs again the lines that it carries forward. Lines are short.
+@remembered(4096)  # Lines are short.
 def weigh(text: str) -> Worth:
     said = terms(text)
     names = set(terms(" ".join(_names(text, alone=len(said) == 1))))
@@ -92,19 +92,20 @@ def weigh(text: str) -> Worth:
     return Worth(telling, lasting)
 
 
-def quotable(sentence: str) -> list[str]:
+@remembered(4096, SENTENCE)
+def quotable(sentence: str) -> tuple[str, ...]:
     """What a summary may quote of a sentence: all but the pleasantries at its ends, in parts if long."""
     if bullet := _BULLET.match(sentence):
         sentence = sentence[bullet.end() :]
     sentence = " ".join(sentence.split())
     if len(sentence) > LINE_LENGTH:
-        return split(sentence, LINE_LENGTH)
+        return tuple(split(sentence, LINE_LENGTH))
     edges = [0, *(edge.end() for edge in _CLAUSE_END.finditer(sentence)), len(sentence)]
     while len(edges) > 2 and _is_pleasantry(sentence[edges[0] : edges[1]]):
         del edges[0]
     while len(edges) > 2 and _is_pleasantry(sentence[edges[-2] : edges[-1]]):
         del edges[-1]
-    return [sentence[edges[0] : edges[-1]].rstrip(" ,;，；") or sentence]
+    return (sentence[edges[0] : edges[-1]].rstrip(" ,;，；") or sentence,)
 
 
 def _is_pleasantry(clause: str) -> bool:
