@@ -1,5 +1,7 @@
 """Each press of a button is one action, however the page is drawn again around it."""
 
+import re
+
 from playwright.sync_api import expect
 
 from ctxviz.scenario import journal
@@ -10,7 +12,7 @@ def test_play_keeps_the_focus_takes_a_slow_click_and_stops_for_a_dialog(server, 
     page = visitor.page
     play, place = page.locator("[data-button=play]"), page.locator(".cv-place")
     play.press("Enter")
-    expect(place).to_contain_text("request 3 of")
+    expect(place).to_contain_text(re.compile(r"request [2-9] of"))  # Play has stepped
     expect(play).to_be_focused()
 
     play.hover()

@@ -220,10 +220,11 @@ def test_the_position_test_states_its_cost_and_keeps_partial_results(model, visi
     visitor.unfold("Run it on this server's model")
     expect(visitor.page.get_by_text("45 calls will send about 31,500 tokens")).to_be_visible()
     assert model.bodies == []
-    visitor.page.get_by_role("button", name="Run the test").click()
+    visitor.page.get_by_role("button", name="Run the test").dblclick(delay=100)
     expect(visitor.page.get_by_text("5 of 45 calls")).to_be_visible()
+    expect(visitor.page.get_by_role("button", name="Running…")).to_be_disabled()
     visitor.page.get_by_role("button", name="Stop and keep").click()
-    expect(visitor.page.get_by_text("Stopped after 5 of 45 calls")).to_be_visible()
+    expect(visitor.page.get_by_text("Your test 1. Stopped after 5 of 45 calls")).to_be_visible()
     expect(visitor.page.locator(".cv-say", has_text="found the value in 2 of 5 trials")).to_be_visible()
     never.set()
     visitor.settle()

@@ -1,6 +1,7 @@
 """A server on loopback that speaks OpenAI's chat API, and misbehaves as it is told to."""
 
 import json
+import re
 import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -70,9 +71,11 @@ def only_keeps_alive(beat=": keep-alive"):
 
 
 def reads_only_the_ends(handler, body):
-    prompt = body["messages"][-1]["content"]
-    edge = len(prompt) // 6
-    says(prompt[:edge], prompt[-edge:])(handler, body)
+    """Gives the code that is asked for if it is in the first or the last sixth, grouped as in 123,456."""
+    notes, question = body["messages"][-1]["content"].split("\n\n")
+    edge, name = len(notes) // 6, re.search(r"for the ([\w ]+)", question)[1]
+    code = re.search(rf"for the {name} is (\d+)\.", f"{notes[:edge]} {notes[-edge:]}")
+    says(f"It is {int(code[1]):,}." if code else "No idea.")(handler, body)
 
 
 def in_turn(*responses):

@@ -8,7 +8,7 @@ from ctxviz.ui.charts import FAINT, INK, SERIES, figure
 
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up")
 _DEPTH_NAMES = [{0.0: "start", 0.5: "middle", 1.0: "end"}.get(depth, f"{depth:.0%}") for depth in DEPTHS]
-_DEPTH_AXIS = {"type": "category", "title": {"text": "Where the value was planted"}, "showgrid": False}
+_DEPTH_AXIS = {"type": "category", "title": {"text": "Where the code was planted"}, "showgrid": False}
 # Light at both ends, so one dark text colour reads on every cell.
 _MISSED_TO_FOUND = [[0, "#f2a65a"], [0.5, "#ece7df"], [1, "#6db6e8"]]
 
@@ -56,32 +56,35 @@ def measured_curve(results: Results, contrast: Results | None = None) -> go.Figu
     ]
     trace = {
         "type": "scatter",
-        "mode": "lines+markers+text",
+        "mode": "lines+markers",
         "x": _DEPTH_NAMES,
         "y": [tally.share for tally in tallies],
         "text": list(map(str, tallies)),
         "name": results.setting.capitalize(),
-        "textposition": "bottom right",
         "error_y": {
             "array": [tally.interval[1] - (tally.share or 0) for tally in tallies],
             "arrayminus": [(tally.share or 0) - tally.interval[0] for tally in tallies],
             "color": SERIES[0],
         },
         "cliponaxis": False,
-        "line": {"color": SERIES[0], "width": 3},
-        "marker": {"size": 10},
+        "line": {"color": SERIES[0], "width": 4},
+        "marker": {"size": 12},
         "hovertemplate": "%{x}: found in %{text}<extra></extra>",
     }
+    # The counts stand under the axis, where no line can cross them.
+    ticks = [f"<b>{name}</b><br>{tally}" for name, tally in zip(_DEPTH_NAMES, tallies, strict=True)]
     return figure(
         [trace, *behind],
         showlegend=bool(behind),
         legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 13}},
-        xaxis=_DEPTH_AXIS | {"range": [-0.3, len(DEPTHS) + 0.1]},
+        xaxis=_DEPTH_AXIS
+        | {"range": [-0.45, len(DEPTHS) - 0.55], "tickvals": _DEPTH_NAMES, "ticktext": ticks}
+        | {"tickangle": 0, "tickfont": {"size": 14}},
         yaxis={
             "title": {"text": "Found"},
             "tickformat": ".0%",
             "tickvals": [0, 0.5, 1],
-            "range": [-0.12, 1.05],
+            "range": [-0.04, 1.05],
             "gridcolor": FAINT,
             "zerolinecolor": INK,
         },

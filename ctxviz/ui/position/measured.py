@@ -36,9 +36,10 @@ def newest() -> position.Results:
 def curve(results: position.Results) -> None:
     is_shipped = results is shipped()[0]
     contrast = shipped("needle.json")[0] if is_shipped else None
-    text.chart(measured_curve(results, contrast), results.finding, key="position_curve", height=270)
+    text.chart(measured_curve(results, contrast), results.finding, key="position_curve", height=340)
     source = f"Measured on {results.date}" if is_shipped else "Your own test"
-    text.caption(f"A code {results.setting}. Bars are 95% intervals. {source}, on {results.model}.")
+    method = f"A code {results.setting}. Bars are 95% intervals. {source}, on {results.model}."
+    text.caption(" ".join([method, *results.caveats]))
 
 
 def headline(results: position.Results) -> None:
@@ -85,8 +86,11 @@ def show() -> None:
             on_click="ignore",
             icon=":material/download:",
         )
-    for number, (results, method) in enumerate((shipped(), shipped("needle.json"))):
-        _describe(results, f"Measured {method}", f"shipped_{number}")
+    fold = st.expander("How the shipped results were measured", key="fold_shipped", on_change="rerun")
+    if fold.open:
+        with fold:
+            for number, (results, method) in enumerate((shipped(), shipped("needle.json"))):
+                _describe(results, f"Measured {method}", f"shipped_{number}")
 
 
 @cache
@@ -96,10 +100,11 @@ def shipped(name: str = "needle_look_alikes.json") -> tuple[position.Results, st
 
 
 def _describe(results: position.Results, source: str, key: str) -> None:
+    if not results.tally().trials:
+        text.notice(" ".join([results.finding, *results.caveats]), "warning", title=f"{source}.")
+        return
     text.say(f"{results.setting.capitalize()}: {results.finding}")
-    text.caption(f"{source}.")
-    for caveat in results.caveats:
-        text.caption(caveat)
+    text.caption(" ".join([f"{source}.", *results.caveats]))
     fold = st.expander("Every call and its reply", type="compact", key=f"fold_{key}", on_change="rerun")
     if fold.open:
         with fold:
@@ -134,7 +139,11 @@ def _controls(caller: Caller) -> position.Plan | None:
     except InputError as error:
         text.notice(str(error), "warning")
         return None
-    return plan if st.button("Run the test", type="primary") else None
+    place = st.empty()
+    if not place.button("Run the test", type="primary"):
+        return None
+    place.button("Running…", disabled=True)  # another press would pay for the first calls twice
+    return plan
 
 
 def _run(caller: Caller, plan: position.Plan) -> None:
