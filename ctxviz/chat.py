@@ -105,6 +105,7 @@ class Log:
     requests: tuple[Logged, ...] = ()  # this chat's request bodies, where the log has them
     compactions: tuple[Compaction, ...] = ()  # those on rewound branches too
     is_fork: bool = False  # the user branched it off its parent, which delegated nothing to it
+    window: int = 0  # the last that the app said it had, which may be less than its model's; 0 if none
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,10 +5,11 @@ from __future__ import annotations
 import argparse
 import sys
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ctxviz.chat import plural
+from ctxviz.chat import Chat, plural
 from ctxviz.errors import InputError
 from ctxviz.files import MAX_BYTES, ListedChat, Loaded
 from ctxviz.providers import catalog, open_models
@@ -25,7 +26,10 @@ DEFAULT_WINDOW = 8000
 def add_chat_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a chat file in any format, or - for standard input")
     parser.add_argument(
-        "--window", type=int, metavar="N", help=f"in tokens (default: the model's, or else {DEFAULT_WINDOW})"
+        "--window",
+        type=int,
+        metavar="N",
+        help=f"in tokens (default: the log's, the model's, or else {DEFAULT_WINDOW})",
     )
     parser.add_argument("--reserve", type=int, default=0, metavar="N", help="tokens left for the reply")
     parser.add_argument(
@@ -50,7 +54,7 @@ def open_scenario(arguments: argparse.Namespace) -> tuple[Scenario, Loaded]:
     for notice in loaded.notices:
         warn(notice)
     chat = loaded.chats[arguments.chat - 1]
-    model, window = _model_and_window(arguments.model, chat.model, arguments.window)
+    model, window = _model_and_window(arguments.model, chat.model, _window_for(chat, arguments))
     return Scenario(chat=chat, window=window, reserve=arguments.reserve, model=model), loaded
 
 
@@ -64,13 +68,11 @@ def scenarios_in(file: bytes | Path, arguments: argparse.Namespace) -> list[Scen
     for notice in loaded.notices:
         warn(notice)
     chats = [chat for chat in loaded.chats if any(m.role in ("user", "assistant") for m in chat.messages)]
-    names = dict.fromkeys(chat.model for chat in chats)
-    set_for = {name: _model_and_window(arguments.model, name, arguments.window) for name in names}
+    set_for = cache(partial(_model_and_window, arguments.model))  # so that each warning is given once
     return [
-        Scenario(
-            chat=chat, model=set_for[chat.model][0], window=set_for[chat.model][1], reserve=arguments.reserve
-        )
+        Scenario(chat=chat, model=model, window=window, reserve=arguments.reserve)
         for chat in chats
+        for model, window in [set_for(chat.model, _window_for(chat, arguments))]
     ]
 
 
@@ -90,6 +92,13 @@ def _chat_of(scenario: Scenario) -> Loaded:
     return Loaded("ctxviz scenario", (chat,), (listed,), (notice,))
 
 
+def _window_for(chat: Chat, arguments: argparse.Namespace) -> int | None:
+    """The flag's, or else the one that a log gives for its own model."""
+    window: int | None = arguments.window
+    is_logged = window is None and arguments.model in (None, chat.model)
+    return chat.log.window or None if chat.log and is_logged else window
+
+
 def _model_and_window(chosen: str | None, in_file: str, window: int | None) -> tuple[str, int]:
     open_models.allow(chosen)
     name = chosen or in_file or ESTIMATE
@@ -104,6 +113,6 @@ def _model_and_window(chosen: str | None, in_file: str, window: int | None) -> t
     known_window = (known.input_limit or known.tokens) if known else None
     if window is None and known and known.is_assumed:
         warn(f"A window of {known_window:,} is assumed, as for others of its family. Set it with --window.")
-    if window is None and known_window is None and chosen and chosen not in (ESTIMATE, *TOKENIZERS):
+    if window is None and known_window is None and name not in (ESTIMATE, *TOKENIZERS):
         warn(f"The window of {name} is not known, so {DEFAULT_WINDOW:,} is assumed. Set it with --window.")
     return name, window if window is not None else known_window or DEFAULT_WINDOW

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from ctxviz.chat import plural
+from ctxviz.chat import Message, plural
 from ctxviz.cost import calls
 from ctxviz.cost.bills import Bill, money
 from ctxviz.cost.findings import percent
@@ -49,6 +49,7 @@ class Marks(NamedTuple):
     """The compactions and clearings. An app that trims may do so in every request, and the cut shows that."""
 
     requests: tuple[Request, ...]
+    messages: tuple[Message, ...]
     events: list[Event]
     losses: dict[int, list[Said]]  # by an event's place, once asked for
 
@@ -66,14 +67,19 @@ def money_of(scenario: Scenario, replay: Replay, earlier: Money | None = None) -
 
 
 def marks_of(replay: Replay, earlier: Marks | None = None) -> Marks:
-    earlier = earlier or Marks((), [], {})
+    earlier = earlier or Marks((), (), [], {})
     start = unchanged(earlier.requests, replay.requests)
     kept = [event for event in earlier.events if event.after.number < start]
-    return Marks(
-        replay.requests,
-        kept + [event for event in events(replay, start) if event.kind != "trim"],
-        {at: earlier.losses[at] for at in range(len(kept)) if at in earlier.losses},
-    )
+    found = kept + [event for event in events(replay, start) if event.kind != "trim"]
+
+    def holds(at: int) -> bool:
+        """A request is planned again while its reply is being logged, but what it sent stays."""
+        was, end = earlier.events[at], found[at].after.end
+        is_same = was.after.end == end and was.positions == found[at].positions
+        return at < len(kept) or (is_same and earlier.messages[:end] == replay.chat.messages[:end])
+
+    losses = {at: said for at, said in earlier.losses.items() if start and at < len(found) and holds(at)}
+    return Marks(replay.requests, replay.chat.messages, found, losses)
 
 
 def policy_name(policy: Policy) -> str:

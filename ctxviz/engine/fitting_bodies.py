@@ -13,11 +13,10 @@ from ctxviz.engine.planner import Planner
 from ctxviz.engine.request import Setup
 from ctxviz.errors import DoesNotFit
 from ctxviz.policy import Policy, as_policy
-from ctxviz.providers import open_models
 from ctxviz.providers.blocks import Itemized, Memo, apportion
 from ctxviz.providers.body import Body, read_body
 from ctxviz.providers.counter import Counter
-from ctxviz.providers.counting import itemize
+from ctxviz.providers.counting import counted_as, itemize
 from ctxviz.providers.objects import as_json_body
 from ctxviz.providers.rewriting import Dialect, Unit, dialect_of
 from ctxviz.providers.table import counter_for
@@ -25,15 +24,21 @@ from ctxviz.providers.table import counter_for
 _TRIES = 8
 
 
-def fit_request(body: Json, policy: Policy | str, *, window: int, reserve: int = 0) -> Json:
+def fit_request(
+    body: Json, policy: Policy | str, *, window: int, reserve: int = 0, model: str | None = None
+) -> Json:
     """Take a body for OpenAI chat, OpenAI Responses or Anthropic with the whole chat, and return one to send.
 
-    It is counted by its `model`. Pins count its messages or input items from 0. The body is not changed.
-    Raises `DoesNotFit` if what must be sent leaves no room for the reserve.
+    It is counted by `model`, or else by its own. Pins count its messages or input items from 0. The body is
+    not changed. Raises `DoesNotFit` if what must be sent leaves no room for the reserve.
     """
     body = as_json_body(body)
+    sent = _fitted(counted_as(body, model), policy, window, reserve)
+    return {key: body[key] if key == "model" else sent[key] for key in sent if key != "model" or key in body}
+
+
+def _fitted(body: Json, policy: Policy | str, window: int, reserve: int) -> Json:
     read, memo = read_body(body), Memo()
-    open_models.allow(read.model)
     counted = itemize(body, memo)
     dialect = dialect_of(read)
     units = list(dialect.units(read))

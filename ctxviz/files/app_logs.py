@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from ctxviz.chat import Json, Message
 from ctxviz.files.json_values import as_text, join
+from ctxviz.providers.table import provider_of
 
 _TAG = re.compile(
     r"\s*<((?:system-reminder|command-|local-command-|bash-|ide_|task-notification|teammate-message|"
@@ -25,7 +26,6 @@ _COMPACTION = (
     "Another language model started to solve this problem",
     "You were originally given instructions from a user over one or more turns",
 )
-_EMPTY_SIGNATURE, _SIGNATURE_PER_TOKEN = 300, 4.2  # in characters, fitted to Claude Code's logs
 _EDITOR_REQUEST = "## My request for Codex:"
 _IMAGE_LABEL = re.compile(r"<image\b[^<>]{0,500}>|</image>")
 
@@ -65,10 +65,10 @@ def keep_through(messages: list[Message], positions: Iterable[int]) -> None:
             messages[at] = replace(messages[at], survives=messages[at].survives + 1)
 
 
-def sealed_tokens(blocks: Iterable[Json], key: str) -> int:
-    """An estimate of Claude's thinking that is logged as a signature only, and billed in later requests."""
-    lengths = (len(as_text(block.get(key))) for block in blocks if not block.get("thinking"))
-    return sum(round(max(0, length - _EMPTY_SIGNATURE) / _SIGNATURE_PER_TOKEN) for length in lengths)
+def sealed_tokens(blocks: Iterable[Json], key: str, model: str) -> int:
+    """An estimate of the thinking that is logged as a signature only, and billed in later requests."""
+    signatures = (as_text(block.get(key)) for block in blocks if not block.get("thinking"))
+    return sum(provider_of(model).sealed_tokens(each) for each in signatures if each)
 
 
 def continues(before: Message, piece: Message) -> bool:

@@ -115,11 +115,12 @@ def _spliced(chat: Chat, stretch: _Stretch, after: Chat) -> Chat | None:
         if len(calls) + len(gone) != len(chat.log.other_calls):
             return None
     calls += tuple(call for call in after.log.other_calls if call not in was)
+    log = replace(chat.log, other_calls=calls, requests=(*chat.log.requests, *bodies))
     return replace(
         chat,
         messages=chat.messages[: kept + shift] + after.messages[kept:],
         model=after.model or chat.model,
-        log=replace(chat.log, other_calls=calls, requests=(*chat.log.requests, *bodies)),
+        log=replace(log, window=after.log.window or log.window),
     )
 
 

@@ -22,6 +22,8 @@ def moved_on(desk: Scenario, replay: Replay | None, chat: Chat) -> tuple[Scenari
     new = replace(desk, chat=chat, way_back=way_back)
     if desk.as_recorded and chat.model != desk.chat.model:
         return _opened_again(new, chat.model or desk.model)
+    if desk.as_recorded and chat.log and desk.chat.log and chat.log.window != desk.chat.log.window:
+        return _opened_again(new, desk.model)
     known = len(replay.requests) if replay else 0
     replay = revised(replay, chat, new.setup)
     if desk.as_recorded and any(

@@ -14,6 +14,7 @@ from ctxviz.errors import InputError
 from ctxviz.providers import catalog
 from ctxviz.providers.cache_rules import ASSUMED, HOUR, MINUTE
 from ctxviz.providers.models import Prices
+from ctxviz.scenario.saved import window_source
 
 PACE_REQUESTS = 10
 _FEWEST_STEPS = 2
@@ -25,10 +26,9 @@ def window_sentence(replay: Replay) -> str:
     if not replay.requests:
         return "No request yet."
     last, window = replay.requests[-1], replay.setup.window
-    listed = catalog.window_of(replay.setup.model)
-    if not listed or window != (listed.input_limit or listed.tokens):
+    if not (source := window_source(replay.chat, replay.setup.model, window)):
         return "Its size is not known, and so neither is how full it is."
-    about, assumed = "About " * (not replay.billed(last)), " of an assumed size" * listed.is_assumed
+    about, assumed = "About " * (not replay.billed(last)), " of an assumed size" * (source == "family")
     full = f"{about}{percent(last.input_tokens / window)} full{assumed}."
     if last.cut_cause == "app":
         return f"{full} The app trims, so when it will be full is not known."

@@ -120,9 +120,7 @@ def _listed(name: str, when: date, service: str = "") -> Model:
         raise InputError(f"The model's name has {len(name):,} characters. Use at most {_LONGEST_NAME}.")
     model = Model(name=name, prices=Prices())
     if window := window_of(name):
-        model = replace(
-            model, window=window.tokens, input_limit=window.input_limit, window_is_assumed=window.is_assumed
-        )
+        model = replace(model, window=window.tokens, input_limit=window.input_limit)
     if not (found := price_list.find(name)):
         return model
     seller, info = found

@@ -22,11 +22,19 @@ from ctxviz.providers.tools import is_deferred
 _STORED_ELSEWHERE = ("previous_response_id", "conversation", "prompt", "mcp_servers")
 
 
-def count(request: Json) -> int:
-    """The input tokens of a request body for OpenAI chat, OpenAI Responses or Anthropic, by its `model`."""
-    request = as_json_body(request)
-    open_models.allow(read_body(request).model)
-    return itemize(request).total
+def count(request: Json, *, model: str | None = None) -> int:
+    """The input tokens of a request body for OpenAI chat, OpenAI Responses or Anthropic.
+
+    It is counted by `model`, or else by its own.
+    """
+    return itemize(counted_as(as_json_body(request), model)).total
+
+
+def counted_as(body: Json, model: str | None) -> Json:
+    """A caller's body under the name that it is to be counted by. An open model of that name is loaded."""
+    named = body | {"model": model} if model is not None and isinstance(body, dict) else body
+    open_models.allow(read_body(named).model)
+    return named
 
 
 def itemize(request: Json, memo: Memo | None = None) -> Itemized:

@@ -41,7 +41,6 @@ class Model:
     price_source: str = ""  # a sentence
     exact: bool = False  # False where counts must be labelled as estimates
     accuracy: str = ""  # a sentence on how exact the count is
-    window_is_assumed: bool = False  # none is listed, so it is that of the model's family
     search_dollars: float | None = None  # the fee for one hosted web search
     request_dollars: float = 0  # a fee for each call
     listed_as: str = ""  # the same for all names of one listed model

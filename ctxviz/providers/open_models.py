@@ -97,7 +97,7 @@ class OpenModels(Unknown):
             )
         why = _failed.get(family.line) or (
             "Its own tokenizer is not loaded, since only the host may choose one: "
-            f"with --model, or for the pages in {VARIABLE}."
+            f"with --model or model=, or for the pages in {VARIABLE}."
         )
         return f"{why} {super().accuracy(family)}"
 

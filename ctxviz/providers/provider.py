@@ -72,6 +72,10 @@ class Provider(ABC):
         """Set only where less input is accepted than the window holds."""
         return None
 
+    def sealed_tokens(self, signature: str) -> int:
+        """An estimate of the thinking that a signature holds. 0 where its size says nothing."""
+        return 0
+
     def reasons(self, family: Family) -> bool:
         """Whether the model is known to spend part of its output limit on hidden reasoning."""
         return False

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 from ctxviz.chat import Chat
 from ctxviz.cost.calls import Group, Table
@@ -50,14 +51,14 @@ def scenario_for(chat: Chat) -> Scenario:
     always_sent = max((request.input_tokens for request in bare.requests), default=0)
     longest_reply = max((request.reply_tokens or 0 for request in whole.requests), default=0)
     reserve = min(round_window(longest_reply), MAX_WINDOW // 2)
-    wanted = min(sum(sections) - history + int(_HISTORY_SHARE * history) + reserve, _real_window(model))
+    wanted = min(sum(sections) - history + int(_HISTORY_SHARE * history) + reserve, _real_window(chat, model))
     window = min(round_window(max(wanted, always_sent + reserve, reserve + 10)), MAX_WINDOW)
     return Scenario(chat=chat, window=window, reserve=reserve, model=model)
 
 
 def _as_recorded(chat: Chat, model: str) -> Scenario:
     """The real window, and for a what-if the policy that such an app would try first."""
-    window = _real_window(model)
+    window = _real_window(chat, model)
     requests = Scenario(chat=chat, window=window, model=model, as_recorded=True).replay().requests
     peak = max((request.input_tokens for request in requests), default=0)
     window = window if peak <= window else min(round_window(peak), MAX_WINDOW)
@@ -77,10 +78,23 @@ def setting(scenario: Scenario) -> str:
     """A sentence on how `scenario_for` set the desk."""
     if not scenario.as_recorded:
         return f"The window is set to {scenario.window:,} so that there is something to see."
-    known = catalog.window_of(scenario.model)
-    if known and not known.is_assumed and scenario.window == _real_window(scenario.model):
+    if has_known_window(scenario):
         return "It is shown as recorded."
     return f"It is shown as recorded, in a window of {scenario.window:,}, which is assumed."
+
+
+def has_known_window(scenario: Scenario) -> bool:
+    return window_source(scenario.chat, scenario.model, scenario.window) in ("log", "model")
+
+
+def window_source(chat: Chat, model: str, window: int) -> Literal["log", "model", "family", ""]:
+    """What says that a chat had a window of this size. Empty if nothing does."""
+    if chat.log and window == chat.log.window:
+        return "log"
+    known = catalog.window_of(model)
+    if not known or window != (known.input_limit or known.tokens):
+        return ""
+    return "family" if known.is_assumed else "model"
 
 
 def with_delegated(chat: Chat, group: Group, table: Table) -> Chat:
@@ -97,6 +111,8 @@ def with_delegated(chat: Chat, group: Group, table: Table) -> Chat:
     return replace(chat, log=replace(chat.log, other_calls=chat.log.other_calls + calls))
 
 
-def _real_window(name: str) -> int:
+def _real_window(chat: Chat, name: str) -> int:
+    if chat.log and chat.log.window:
+        return chat.log.window
     known = catalog.window_of(name)
     return known.input_limit or known.tokens if known else _USUAL_WINDOW

@@ -20,7 +20,7 @@ from ctxviz.chat import (
     excerpt,
 )
 from ctxviz.cost.what_if import Plan
-from ctxviz.engine.request import check_window
+from ctxviz.engine.request import MAX_WINDOW, check_window
 from ctxviz.errors import InputError
 from ctxviz.files import limits
 from ctxviz.policy import SETTINGS
@@ -62,6 +62,7 @@ class _Log(BaseModel):
     requests: tuple[_Logged, ...] = ()
     compactions: tuple[Compaction, ...] = ()
     is_fork: bool = False
+    window: int = 0
     items: tuple[Any, ...] = ()
 
 
@@ -178,6 +179,7 @@ def _log(stored: _Log, most_characters: int) -> Log:
         _check_range("A call's time", [call.time], MAX_SECONDS)
         _check_usage(call.usage)
     _check_range("A compaction's time", (each.time for each in stored.compactions), MAX_SECONDS)
+    _check_range("The log's window", [stored.window], MAX_WINDOW)
     unpacked = bodies.unpack(stored.items, [each.body for each in stored.requests], most_characters)
     requests = (
         Logged(body, each.record, each.time, each.usage, each.end)

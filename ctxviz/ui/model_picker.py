@@ -22,6 +22,11 @@ _PRICE_LABELS = {
     "cache_read_mtok": "Cache read",
     "cache_write_mtok": "Cache write",
 }
+_WINDOW_SOURCES = {
+    "log": "✓ The desk has the window that the log gives, {:,}.",
+    "model": "✓ The desk has this model's window, {:,}.",
+    "family": "Its window is not listed, so {:,} is assumed, as for others of its family.",
+}
 _ASKED_ABOUT = 4
 _DEAREST = 1_000_000.0
 
@@ -139,19 +144,20 @@ def _near_matches(place: str) -> None:
 
 
 def _window(known: Window | None) -> None:
-    window = known and (known.input_limit or known.tokens)
-    if not window:
+    scenario, window = state.scenario(), known and (known.input_limit or known.tokens)
+    if source := saved.window_source(scenario.chat, scenario.model, scenario.window):
+        text.caption(_WINDOW_SOURCES[source].format(scenario.window))
+    elif not (known and window):
         st.number_input(
             "Its window is not listed. What is it?",
             min_value=1,
             max_value=MAX_WINDOW,
             step=1000,
-            **state.bind("model_window", state.scenario().window, lambda size: state.change(window=size)),
+            **state.bind("model_window", scenario.window, lambda size: state.change(window=size)),
         )
-    elif window == state.scenario().window:
-        text.caption(f"✓ The desk has this model's window, {window:,}.")
     else:
-        st.button(f"Use its window: {window:,}", width="stretch", on_click=_use_window, args=(window,))
+        label = f"{'Assume' if known.is_assumed else 'Use'} its window: {window:,}"
+        st.button(label, width="stretch", on_click=_use_window, args=(window,))
 
 
 def _use_window(window: int) -> None:

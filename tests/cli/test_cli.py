@@ -66,3 +66,10 @@ def test_no_cell_runs_as_a_formula_and_no_text_drives_the_terminal():
     rows = [["=1+1", " @x", "\t-2", -3, "plain"]]
     assert tables.to_csv("abcde", rows).splitlines()[1] == "'=1+1,' @x,'\t-2,-3,plain"
     assert "\x1b" not in tables.to_text(["text"], [["\x1b[2Jgone"]])
+
+
+def test_a_window_assumed_for_a_files_unknown_model_is_marked(tmp_path, capsys):
+    body = {"model": "my-own", "messages": [{"role": "user", "content": "Hi"}]}
+    (file := tmp_path / "body.json").write_text(json.dumps(body))
+    assert main(["replay", str(file)]) == 0
+    assert "8,000 is assumed" in capsys.readouterr().err

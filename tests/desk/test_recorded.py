@@ -107,6 +107,13 @@ def test_a_bill_above_the_assumed_window_is_no_rejection():
     assert "reject" not in (words(app) + chat(app)).lower()
 
 
+@pytest.mark.parametrize("model", ["claude-sonnet-4-5", "claude-sonnet-9", "my-own"])
+def test_a_window_that_is_assumed_says_so(model):
+    scenario = scenario_for(replace(RECORDED.chat, model=model))
+    is_marked = f"The window of {scenario.window:,} is assumed." in words(drawn(scenario))
+    assert is_marked == (model != "claude-sonnet-4-5")
+
+
 def test_a_what_if_is_named_and_set_beside_the_record():
     shown = words(drawn(replace(RECORDED, as_recorded=False), "Compactions"))
     assert "What if: Trim the oldest" in shown

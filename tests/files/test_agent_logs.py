@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import pytest
@@ -248,3 +249,16 @@ def test_long_logs_keep_every_call_time_and_bill():
         assert sum(calls for _, calls, _, _ in found) == sum(role == "tool" for role, *_ in found)
         assert all(timed and billed == (role == "assistant") for role, _, billed, timed in found)
         assert any(role == "compaction" for role, *_ in found)
+
+
+@pytest.mark.parametrize(("model", "tokens"), [("us.anthropic.claude-opus-4-6-v1", 100), ("gpt-5", 0)])
+def test_pis_sealed_thinking_is_sized_by_its_model_whoever_serves_it(model, tokens):
+    blocks = [{"type": "thinking", "thinkingSignature": "a" * 720}, {"type": "text", "text": "Yes."}]
+    reply = {"role": "assistant", "api": "bedrock-converse-stream", "model": model, "content": blocks}
+    lines = [
+        {"type": "session", "version": 3, "id": "s", "timestamp": "2026-03-10T09:00:00Z", "cwd": "/"},
+        {"type": "message", "id": "1", "parentId": None, "message": {"role": "user", "content": "Hi"}},
+        {"type": "message", "id": "2", "parentId": "1", "message": reply},
+    ]
+    [chat] = load("\n".join(map(json.dumps, lines)).encode()).chats
+    assert chat.messages[-1].unlogged_tokens == tokens

@@ -11,7 +11,7 @@ from ctxviz.chat import Chat, Log, Message, Usage
 from ctxviz.cli import main, serve
 from ctxviz.cost import calls
 from ctxviz.cost.calls import table_of
-from ctxviz.desk import spending
+from ctxviz.desk import losses, spending
 from ctxviz.desk.recorded import marks_of, money_of
 from ctxviz.desk.spending import Spending
 from ctxviz.engine import events
@@ -22,6 +22,7 @@ from ctxviz.follow.folder import Followed
 from ctxviz.follow.tail import Tail
 from ctxviz.providers.catalog import lookup
 from ctxviz.providers.models import Prices
+from ctxviz.scenario import codec
 from ctxviz.scenario.saved import scenario_for
 from tests.conftest import ROOT
 
@@ -41,12 +42,16 @@ def append(file, data):
 
 def worked_out(desk, replay, earlier=(None, None, None)):
     paid = money_of(desk, replay, earlier[0])
-    return paid, Spending(replay, paid.bill, paid.totals, earlier[1]), marks_of(replay, earlier[2])
+    marks = marks_of(replay, earlier[2])
+    for at, event in enumerate(marks.events):
+        if at not in marks.losses:
+            marks.losses[at] = losses.losses(replay, event)
+    return paid, Spending(replay, paid.bill, paid.totals, earlier[1]), marks
 
 
 def figures(paid, spent, marks):
     rankings = (spent.by_kind, spent.by_tool, spent.by_file, spent.by_result)
-    return paid.totals, paid.bill, [sorted(each) for each in rankings], marks.events
+    return paid.totals, paid.bill, [sorted(each) for each in rankings], marks.events, marks.losses
 
 
 def follow_in_pieces(file, data, pieces, checks):
@@ -155,6 +160,38 @@ def test_of_an_export_s_chats_the_newest_is_shown(tmp_path):
     (file := tmp_path / "conversations.json").write_text(json.dumps(chats))
     (followed := Tail(file)).poll()
     assert followed.chat.title.startswith("Chat 2")
+
+
+def test_a_compaction_s_losses_are_looked_for_once(tmp_path, monkeypatch):
+    file, lines, looks = tmp_path / "log.jsonl", logs.claude_code_log(900).splitlines(keepends=True), []
+    at = next(at for at, line in enumerate(lines) if b"compact_boundary" in line)
+    monkeypatch.setattr(losses, "losses", lambda _, event: looks.append(event.after.end))
+    followed, desk, replay, kept = Tail(file), None, None, (None, None, None)
+    for piece in (b"".join(lines[:at]), *lines[at : at + 12]):
+        append(file, piece)
+        followed.poll()
+        desk, replay = desks.moved_on(desk or scenario_for(followed.chat), replay, followed.chat)
+        kept = worked_out(desk, replay, kept)
+    assert 0 < len(looks) == len(set(looks))
+
+
+def test_a_codex_log_has_the_window_that_it_last_gave(tmp_path, capsys):
+    file = tmp_path / "log.jsonl"
+    file.write_bytes(LOGS["Codex"]())
+    (followed := Tail(file)).poll()
+    desk, replay = scenario_for(followed.chat), None
+    assert desk.window == 272_000
+    for given, window in ((258_400, 258_400), (None, 258_400), (10**20, 258_400), (95_000, 95_000)):
+        started = {"type": "task_started", "model_context_window": given}
+        append(file, json.dumps({"type": "event_msg", "payload": started}).encode() + b"\n")
+        followed.poll()
+        desk, replay = desks.moved_on(desk, replay, followed.chat)
+        assert desk.window == scenario_for(load(file).chats[0]).window == window
+    assert "% full. " in outlook.window_sentence(replay)
+    assert codec.decode(codec.encode(desk)) == desk
+    for flags, window in (([], 95_000), (["--model", "gpt-4o"], 128_000), (["--window", "90000"], 90_000)):
+        assert main(["replay", str(file), "--json", *flags]) == 0
+        assert json.loads(capsys.readouterr().out)["window"] == window
 
 
 def test_a_rewind_to_long_ago_is_followed(tmp_path):

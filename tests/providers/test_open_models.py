@@ -89,7 +89,7 @@ def nothing_loads(monkeypatch):
 def test_a_count_is_that_of_the_rendered_template(model_with):
     model = model_with()
     rendered = "[system]A default prompt.[end][user]Hello[end][assistant]"
-    assert ctxviz.count({"model": model, "messages": HELLO}) == len(rendered)
+    assert ctxviz.count({"model": "served", "messages": HELLO}, model=model) == len(rendered)
     assert itemize({"model": model, "messages": HELLO}).exact
     assert catalog.window_of(model).tokens == 700
 
@@ -167,6 +167,20 @@ def test_a_files_model_is_never_loaded(nothing_loads, tmp_path, capsys, command)
     status = main([command, str(log)])
     if command == "replay":
         assert (status, "only the host may choose" in capsys.readouterr().err) == (0, True)
+
+
+def test_a_bodys_model_is_not_loaded_where_the_caller_names_another(nothing_loads):
+    body = {"model": "hf:some/one", "messages": chat(30)[:-1]}
+    assert ctxviz.count(body, model="gpt-4o") == ctxviz.count(body | {"model": "gpt-4o"})
+    assert ctxviz.count(ctxviz.fit_request(body, "trim", window=500, model="gpt-4o"), model="gpt-4o") <= 500
+
+
+@pytest.mark.parametrize("named", [{"model": "served"}, {}])
+def test_a_body_fitted_for_an_open_model_keeps_its_own_name(model_with, named):
+    model = model_with()
+    sent = ctxviz.fit_request(named | {"messages": chat(30)[:-1]}, "trim", window=700, model=model)
+    assert sent == named | {"messages": sent["messages"]}
+    assert 500 < ctxviz.count(sent, model=model) <= 700
 
 
 def test_the_flag_loads_a_model_and_its_window(model_with, tmp_path, capsys):

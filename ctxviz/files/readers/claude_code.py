@@ -182,7 +182,7 @@ def _read_line(line: Json) -> Iterator[Message]:
     for message in anthropic.read_message({"role": role, "content": given.get("content")}):
         message = replace(message, time=time)
         if message.role == "assistant":
-            sealed = sealed_tokens(_blocks(line, "thinking"), "signature")
+            sealed = sealed_tokens(_blocks(line, "thinking"), "signature", "claude")
             yield replace(message, usage=named(call_id(line)), unlogged_tokens=sealed)
         elif message.role != "user":
             yield message

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from ctxviz.chat import Attachment, Chat, Json, Message, Usage
+from ctxviz.engine.request import MAX_WINDOW
 from ctxviz.errors import InputError
 from ctxviz.files import limits, message_lists
 from ctxviz.files.agent_bills.codex import NAME, Meter, is_old_header, meta_of
@@ -25,6 +26,7 @@ _KEPT_CHARACTERS = 80_000  # of the user's newest messages, where a compaction d
 class _Session:
     meter: Meter = field(default_factory=Meter)
     lines: list[tuple[str, Json, float | None] | Usage] = field(default_factory=list)  # kind, payload, time
+    window: int = 0
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ def read(records: list[Json], reading: Reading) -> None:
             if messages and not any(prompt.strip() in m.text for m in messages[:5] if m.injected):
                 messages.insert(0, Message("system", prompt))
             paid, log = with_bills(messages, billed)
-            tools = _tools(session, reading)
+            log, tools = replace(log, window=session.window), _tools(session, reading)
             reading.add(Chat(paid, tools=tools, title=billed.title, model=session.meter.model, log=log), NAME)
 
 
@@ -77,6 +79,7 @@ def _sessions(records: list[Json]) -> list[_Session]:
         if sessions[-1].meter.is_over(record):
             sessions.append(_Session())
         kind, lines, time = as_text(record.get("type")), sessions[-1].lines, seconds(record.get("timestamp"))
+        sessions[-1].window = _window(as_dict(record.get("payload"))) or sessions[-1].window
         if usage := sessions[-1].meter.read(record):
             lines.append(usage)
         elif meta_of(record) or kind == "turn_context":
@@ -86,6 +89,12 @@ def _sessions(records: list[Json]) -> list[_Session]:
         else:
             lines.append(("response_item", record, time))
     return sessions
+
+
+def _window(payload: Json) -> int:
+    """Codex names it as a turn starts, and beside each bill."""
+    size = (as_dict(payload.get("info")) or payload).get("model_context_window")
+    return size if type(size) is int and 1 < size <= MAX_WINDOW else 0
 
 
 def _tools(session: _Session, reading: Reading) -> tuple[Json, ...]:

@@ -160,6 +160,5 @@ def _reply(given: Json) -> Message:
         if block.get("type") == "toolCall"
     )
     reply = read_content("assistant", [b for b in blocks if b.get("type") != "toolCall"], calls=calls)
-    if given.get("api") != "anthropic-messages":  # only Anthropic's signatures have a known size in tokens
-        return reply
-    return replace(reply, unlogged_tokens=sealed_tokens(blocks, "thinkingSignature"))
+    sealed = sealed_tokens(blocks, "thinkingSignature", as_text(given.get("model")))
+    return replace(reply, unlogged_tokens=sealed)

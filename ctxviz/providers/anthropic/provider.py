@@ -13,6 +13,7 @@ from ctxviz.providers.provider import Family, Provider, plain_name
 _VERSION = re.compile(r"(?<!\d)(\d)(?:[-.](\d))?(?!\d)")
 _LINE = re.compile(r"opus|sonnet|haiku|fable|mythos")
 _NEWEST = (9, 9)  # a name with no version is taken to mean the newest model
+_EMPTY_SIGNATURE, _SIGNATURE_PER_TOKEN = 300, 4.2  # in characters, fitted to Claude Code's logs
 
 ANTHROPIC = Rules(
     name="Anthropic",
@@ -60,6 +61,9 @@ class Anthropic(Provider):
         if service == "fast" and family.line == "opus" and family.version in ((4, 6), (4, 7)):
             return 6  # $30 and $150 a million, for as long as it was sold
         return 0.5 if service == "batch" else None
+
+    def sealed_tokens(self, signature: str) -> int:
+        return round(max(0, len(signature) - _EMPTY_SIGNATURE) / _SIGNATURE_PER_TOKEN)
 
     def cache_settings(self, body: Body) -> Iterator[Setting]:
         if (speed := body.given.get("speed")) not in (None, "standard"):

@@ -11,6 +11,7 @@ from ctxviz.cost.findings import percent
 from ctxviz.desk import losses, recorded
 from ctxviz.engine import Replay
 from ctxviz.engine.events import Event
+from ctxviz.scenario.saved import has_known_window
 from ctxviz.ui import buttons, state
 from ctxviz.ui.state import Slot
 
@@ -36,18 +37,18 @@ def _kept_up(name: str, inputs: object, compute: Callable[[T | None], T]) -> T:
 def paid() -> recorded.Money:
     scenario, replay = state.scenario(), state.replay()
     inputs = (replay, scenario.prices, scenario.pause_seconds)
-    return _kept_up("desk_money", inputs, partial(recorded.money_of, scenario, replay))
+    return _kept_up("desk_money", inputs, lambda last: recorded.money_of(scenario, replay, last))
 
 
 def spent() -> "Spending":
     from ctxviz.desk.spending import Spending  # only for a log, as numpy is slow to load
 
     replay, its = state.replay(), paid()
-    return _kept_up("desk_spending", (replay, its), partial(Spending, replay, its.bill, its.totals))
+    return _kept_up("desk_spending", (replay, its), lambda last: Spending(replay, its.bill, its.totals, last))
 
 
 def _marks(replay: Replay) -> recorded.Marks:
-    return _kept_up("desk_marks", replay, partial(recorded.marks_of, replay))
+    return _kept_up("desk_marks", replay, lambda last: recorded.marks_of(replay, last))
 
 
 def marked_events(replay: Replay) -> list[Event]:
@@ -55,10 +56,10 @@ def marked_events(replay: Replay) -> list[Event]:
 
 
 def said_before(replay: Replay, number: int) -> list[losses.Said]:
-    _, events, known = _marks(replay)
-    if number not in known:
-        known[number] = losses.losses(replay, events[number])
-    return known[number]
+    marks = _marks(replay)
+    if number not in marks.losses:
+        marks.losses[number] = losses.losses(replay, marks.events[number])
+    return marks.losses[number]
 
 
 def open_event(number: int) -> None:
@@ -72,12 +73,16 @@ def open_event(number: int) -> None:
 def switch_html(replay: Replay) -> str:
     scenario = state.scenario()
     is_recorded, name = scenario.as_recorded, f"What if: {recorded.policy_name(scenario.policy)}"
-    note = "What the log says was sent and billed." if is_recorded else _beside(replay)
+    is_aside = is_recorded and has_known_window(scenario)
+    if is_aside:
+        note = "What the log says was sent and billed."
+    else:
+        note = f"The window of {scenario.window:,} is assumed." if is_recorded else _beside(replay)
     return buttons.row(
         "truth",
         buttons.html("As recorded", "as_recorded", partial(_show, True), primary=is_recorded),
         buttons.html(name, "what_if", partial(_show, False), primary=not is_recorded),
-        f'<span class="{"cv-quiet cv-roomy" if is_recorded else ""}">{escape(note)}</span>',
+        f'<span class="{"cv-quiet cv-roomy" if is_aside else ""}">{escape(note)}</span>',
     )
 
 
