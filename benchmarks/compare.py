@@ -41,7 +41,9 @@ def seconds(checkout: Path, place: float) -> float:
 def main() -> bool:
     other, held = data_folder("app.py"), []
     for said, place in (("in the first turn", 0), ("20 turns from the end", 0.98)):
-        ours, theirs = (seconds(each, place) for each in (Path(__file__).parent.parent, other))
+        # The least of three runs each, in turns, as other work on the machine only ever adds time.
+        runs = [[seconds(each, place) for each in (Path(__file__).parent.parent, other)] for _ in range(3)]
+        ours, theirs = map(min, zip(*runs, strict=True))
         held.append(at_most(f"a detail {said}: {ours:.2f} s over {theirs:.2f} s", ours / theirs, 1 / 3))
     return all(held)
 

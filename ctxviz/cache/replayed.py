@@ -25,16 +25,20 @@ def sent_at(replay: Replay, request: Request) -> float | None:
     return next((message.time for message in around if message.time is not None), None)
 
 
-def arrivals(replay: Replay, rules: Rules, pause_seconds: float) -> Iterator[Arrival]:
+def arrivals(replay: Replay, rules: Rules, pause_seconds: float, since: int = 0) -> Iterator[Arrival]:
+    """Of the requests from the number `since` on."""
     clock = list(_clock(replay, pause_seconds))
     is_long = list(_long_lifetimes(replay, rules))
     lifetimes = [rules.long_lifetime_seconds if each else rules.lifetime_seconds for each in is_long]
     # Notes that stand before the history can change and change back, which makes an older prefix whole.
     latest_with: dict[tuple[str, ...], Request] = {}
     for request in replay.requests:
+        notes = _leading_notes(replay, request)
+        if request.number < since:
+            latest_with[notes] = request
+            continue
         offered = request.input_tokens - replay.counter.request_tokens
         long = offered * is_long[request.number]
-        notes = _leading_notes(replay, request)
         twin, latest_with[notes] = _most_alike(replay, rules, latest_with, notes), request
         if request.number == 0:
             yield Arrival(request.input_tokens, offered, long)
@@ -96,7 +100,8 @@ def _clock(replay: Replay, pause_seconds: float) -> Iterator[float]:
 
 def _leading_notes(replay: Replay, request: Request) -> tuple[str, ...]:
     retrieval = request.retrieval if replay.setup.policy.retrieved_first else None
-    return tuple(each.text if each else "" for each in (retrieval, request.record, request.summary))
+    summary = request.summary
+    return retrieval.text if retrieval else "", request.record.text, summary.text if summary else ""
 
 
 def prefix_tokens(replay: Replay, shared: Shared, rules: Rules) -> int:

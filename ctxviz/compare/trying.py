@@ -1,7 +1,8 @@
 """Try the policies on a chat: all of them, or only as far as it takes to find the best."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
+from itertools import accumulate, islice
 
 from ctxviz.compare.advice import NEVER_ADVISED, may_win, rank
 from ctxviz.compare.outcomes import (
@@ -16,13 +17,14 @@ from ctxviz.compare.outcomes import (
 from ctxviz.compare.savings import savings
 from ctxviz.compare.terms import OWN, Terms
 from ctxviz.cost.anchored import Anchor
-from ctxviz.cost.replayed import best_case
+from ctxviz.cost.replayed import best_lines
 from ctxviz.engine import Replay
 from ctxviz.engine.replaying import last_only
 from ctxviz.policy import Policy
 from ctxviz.watch import Watch
 
 _FIRST_CHECK = 1 / 32  # the share of a chat at which a replay that is too dear may first be given up
+_OPENING = 1 / 4  # the share of a finished replay that is priced to see if the rest need be
 _SHORT = 100  # messages
 
 
@@ -70,7 +72,7 @@ def shortlist(
         elif replay := trial.contender(name, policies[name]):
             if trial.sent_in(replay) < trial.total:
                 lossy[name] = replay
-            else:
+            elif not trial.is_dearer(replay, trial.total):
                 trial.add(name, replay)
     for name, replay in sorted(lossy.items(), key=lambda each: -trial.sent_in(each[1])):
         if trial.sent_in(replay) >= trial.least():
@@ -125,24 +127,45 @@ class _Trial:
         best, most, chat = self._best(), self.total, self._terms.chat
         if name == NEVER_ADVISED or (not most and (best or self._anchor)):
             return None
+        if most < self.least():
+            return None
         if name == "clear-tools" and not any(message.role == "tool" for message in chat.messages):
             return None  # it ties with "trim", which stands before it
         setup, begun = replace(self._terms.setup, policy=policy), None
         is_new = name not in (self._kept or {}) and len(chat.messages) > _SHORT
         if is_new and policy.retrieve_share and not (policy.summary_share or policy.record):
-            most = self.sent_in(last_only(chat, setup))
-        if most < self.least():
-            return None
-        if is_new and _effort(policy)[0] and best and best.dollars and best.kept == most and not self._anchor:
-            share = _FIRST_CHECK
+            quick = last_only(chat, setup)
+            most = self.sent_in(quick)
+            # Results that follow the history, and serve one request each, can only add to a bill.
+            is_floor = not policy.retrieved_first and quick.requests[-1].turn >= len(quick.requests)
+            if most < self.least() or (is_floor and self.is_dearer(quick, most)):
+                return None
+        if is_new and _effort(policy)[0] and (mark := self._mark(most)):
+            share, spent = _FIRST_CHECK, 0.0
             while share < 1:
                 start = replace(chat, messages=chat.messages[: self._turn_near(share)])
+                since = len(begun.requests) if begun else 0
                 begun = begun.updated(start, setup) if begun else Replay.of(start, setup)
-                if (spent := self._dollars(begun) / best.dollars) > 1 + 1e-9:
+                if (spent := spent + sum(self._dollars(begun, since))) > mark:
                     return None
                 # Look again just after the bill would pass the best one at this pace.
-                share = share / max(spent, 1 / 3) + _FIRST_CHECK
+                share = share / max(spent / mark, 1 / 2) + _FIRST_CHECK / 2
         return self.replay(name, policy, begun)
+
+    def is_dearer(self, replay: Replay, kept: int) -> bool:
+        """Whether its opening alone costs more than the best policy, which keeps as many details."""
+        mark = self._mark(kept)
+        opening = islice(self._dollars(replay), int(_OPENING * len(replay.requests)))
+        return bool(mark) and any(spent > mark for spent in accumulate(opening))
+
+    def _mark(self, kept: int) -> float:
+        """The bill above which a policy that keeps so many details cannot win, or 0 if none is known."""
+        best = self._best()
+        return (
+            best.dollars * (1 + 1e-9)
+            if best and best.dollars and best.kept == kept and not self._anchor
+            else 0
+        )
 
     def _best(self) -> Outcome | None:
         so_far = self._so_far()
@@ -181,6 +204,7 @@ class _Trial:
             0,
         )
 
-    def _dollars(self, replay: Replay) -> float:
-        model = self._terms.model
-        return best_case(replay, model, pause_seconds=self._terms.pause_seconds).dollars if model else 0
+    def _dollars(self, replay: Replay, since: int = 0) -> Iterator[float]:
+        model, pause = self._terms.model, self._terms.pause_seconds
+        for line in best_lines(replay, model, pause_seconds=pause, since=since) if model else ():
+            yield line.dollars

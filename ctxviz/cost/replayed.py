@@ -1,9 +1,11 @@
 """The bill for a replay, and the bill that a log recorded."""
 
+from collections.abc import Iterator
+
 from ctxviz.cache.replayed import arrivals
 from ctxviz.cache.simulator import Served, serve
 from ctxviz.cost import recorded
-from ctxviz.cost.bills import Bill, priced
+from ctxviz.cost.bills import Bill, Line, priced
 from ctxviz.engine import Replay, Request
 from ctxviz.providers.models import Model
 from ctxviz.providers.table import rules_of
@@ -23,9 +25,17 @@ def bill_for(replay: Replay, model: Model, *, pause_seconds: float, caching: boo
 
 def best_case(replay: Replay, model: Model, *, pause_seconds: float, caching: bool = True) -> Bill:
     """By the provider's rules alone, whatever a log says."""
+    lines = tuple(best_lines(replay, model, pause_seconds=pause_seconds, caching=caching))
+    return Bill(lines=lines, rules=rules_of(model), estimated=not replay.counter.exact)
+
+
+def best_lines(
+    replay: Replay, model: Model, *, pause_seconds: float, caching: bool = True, since: int = 0
+) -> Iterator[Line]:
+    """The best case's lines from the request `since` on, each priced when it is asked for."""
     rules = rules_of(model)
-    lines = []
-    for request, arrival in zip(replay.requests, arrivals(replay, rules, pause_seconds), strict=True):
+    met = arrivals(replay, rules, pause_seconds, since)
+    for request, arrival in zip(replay.requests[since:], met, strict=True):
         if caching:
             served = serve(arrival, rules)
         else:
@@ -36,8 +46,7 @@ def best_case(replay: Replay, model: Model, *, pause_seconds: float, caching: bo
                 earlier=arrival.earlier,
             )
         output = _output_tokens(replay, request)
-        lines.append(priced(request.number, served, model, rules, output, request.summary_call))
-    return Bill(lines=tuple(lines), rules=rules, estimated=not replay.counter.exact)
+        yield priced(request.number, served, model, rules, output, request.summary_call)
 
 
 def as_recorded(replay: Replay, model: Model) -> Bill | None:

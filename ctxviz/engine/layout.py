@@ -13,8 +13,11 @@ from ctxviz.engine.request import Request, as_sent
 from ctxviz.engine.shaping import Shaper
 from ctxviz.memory.notes import NoteCost
 from ctxviz.policy import Policy
+from ctxviz.text.caching import remembered
 
 __all__ = ["Frame", "Part", "Run", "Shared"]
+
+_LONGEST_NOTE = 20_000  # characters
 
 
 class Frame(NamedTuple):
@@ -39,6 +42,7 @@ class Shared(NamedTuple):
     later: Part | None
 
 
+@remembered(64, _LONGEST_NOTE)  # Most requests send the notes of the last.
 def note(text: str) -> Message:
     return Message("system", text)
 

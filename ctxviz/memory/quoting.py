@@ -9,13 +9,11 @@ import heapq
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ctxviz.chat import Message, Role, ToolCall, excerpt
-from ctxviz.memory.notes import speaker
 from ctxviz.text import cues
-from ctxviz.text.caching import remembered
+from ctxviz.text.caching import SENTENCE, remembered
 from ctxviz.text.corrections import Reader
 from ctxviz.text.own_words import own_words
 from ctxviz.text.sections import split
@@ -35,18 +33,13 @@ RECENCY = 0.1  # How much more the newest line is worth than the oldest.
 _JSON_MARKS = re.compile(r'\\?"|[{}\[\]]')
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
+class Line(NamedTuple):
     source: int  # the message's index, or -1 in a summary that a person or a model wrote
     role: Role
     text: str
     tool: str = ""
     pasted: bool = False  # from a document that the user pasted, not from their own words
     gap: str = " "  # in a written summary, the white space before it
-    label: str = field(init=False, compare=False)
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "label", speaker(self.role, self.tool) if self.source >= 0 else "")
 
 
 def lines_of(crossed: Sequence[tuple[int, Message]]) -> Iterator[Line]:
@@ -57,14 +50,20 @@ def lines_of(crossed: Sequence[tuple[int, Message]]) -> Iterator[Line]:
             call = calls.get(message.call_id) or ToolCall("", message.name, "")
             yield from (Line(index, "tool", text, call.name) for text in _gist(call, message.text))
             continue
-        own = set(sentences(own_words(message.text))) if message.role == "user" else None
-        for sentence in sentences(message.text):
-            pasted = own is not None and sentence not in own
-            yield from (Line(index, message.role, text, pasted=pasted) for text in quotable(sentence))
+        for text, pasted in _quotes(message.text, message.role == "user"):
+            yield Line(index, message.role, text, "", pasted)
         for call in message.calls:
             calls[call.id] = call
             if call.id not in answered:
                 yield Line(index, "tool", f"{_arguments(call)} called".strip(), call.name)
+
+
+@remembered(4096, SENTENCE)
+def _quotes(text: str, is_users: bool) -> tuple[tuple[str, bool], ...]:
+    """What may be quoted of a message, and whether each part was pasted."""
+    said = sentences(text)
+    own = set(sentences(own_words(text)) if is_users else said)
+    return tuple([(part, sentence not in own) for sentence in said for part in quotable(sentence)])
 
 
 def _gist(call: ToolCall, result: str) -> list[str]:
@@ -126,18 +125,20 @@ class Ranking:
             if line.source < 0 or last[line.role, line.tool, line.text] == n
         ]
         self._needs = _kept_together(self._lines)
-        self._order = [n for n, line in enumerate(self._lines) if line.source < 0] + list(self._by_worth())
+        # Each with the least room at which it is looked at. A written line that does not fit ends its text.
+        self._order = [(n, -1) for n, line in enumerate(self._lines) if line.source < 0]
+        self._order += [(n, len(self._lines[n].text)) for n in self._by_worth()]
 
     def choose(self, room: int) -> list[Line]:
         """The best lines that fit in so many characters, in the order they were said."""
         chosen: set[int] = set()
         labels = set()
         written_cut, lines, needs = False, self._lines, self._needs
-        for first in self._order:
-            line = lines[first]
-            if line.source >= 0 and len(line.text) > room:
+        for first, least in self._order:
+            if least > room or first in chosen:
                 continue
-            if first in chosen or (written_cut and line.source < 0):
+            line = lines[first]
+            if written_cut and line.source < 0:
                 continue
             # The user's label is mostly shared. Another speaker's line also breaks the user's run.
             label = len(line.role) + len(line.tool) + 2 if line.source >= 0 else 0
@@ -175,22 +176,26 @@ class Ranking:
             if line.source >= 0 and (scale := _scale(line.text, line.role, line.tool, line.pasted)).total
         }
 
+        count = len(self._lines)
+
         def density(n: int, new: float) -> float:
             _, total, gain, weight, size = scales[n]
-            share = REPEATED + (1 - REPEATED) * new / total
-            return gain * share * weight * (1 + RECENCY * n / len(self._lines)) / size
+            return (
+                gain * (REPEATED + (1 - REPEATED) * new / total) * weight * (1 + RECENCY * n / count) / size
+            )
 
         heap = [(-density(n, scale.total), n) for n, scale in scales.items()]
         heapq.heapify(heap)
         while heap:
             _, n = heapq.heappop(heap)
             weights = scales[n].weights
-            now = density(n, sum([weight for term, weight in weights.items() if term not in covered]))
-            if heap and now < -heap[0][0]:
-                heapq.heappush(heap, (-now, n))
-            else:
-                covered.update(weights)
-                yield n
+            if heap and not covered.isdisjoint(weights):
+                now = density(n, sum([weight for term, weight in weights.items() if term not in covered]))
+                if now < -heap[0][0]:
+                    heapq.heappush(heap, (-now, n))
+                    continue
+            covered.update(weights)
+            yield n
 
 
 class _Scale(NamedTuple):

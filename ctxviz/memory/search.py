@@ -286,16 +286,17 @@ class Shelf:
             weights, spoken = self._index.weights(asked, size), self._as_spoken(question, size)
             found = self._score(self._index, self._vectors, spoken, weights, size, limit, allowed)
             ranked = self._rank(found.fused, weights, limit)
-        ranked = [each for each in ranked if allowed(each[1])]
-        floor = WEAK_MESSAGE * ranked[0][0] if ranked else 0
+        floor = WEAK_MESSAGE * next((score for score, n in ranked if allowed(n)), 0)
         passages, by_words, by_meaning = self._passages, found.words.get, found.meaning
         room = budget * CHARACTERS_PER_TOKEN
         wanted: list[_Match] = []
         weak: list[_Match] = []
         sent_whole, characters = set(), 0
         for score, n in ranked:
+            if not 0 <= n < size:
+                continue
             source, label, text, message_text = passages[n]
-            if source in sent_whole:
+            if source in sent_whole or source in skip:
                 continue
             # A message that takes a small part of the budget is not worth breaking up.
             if whole := text == message_text or 4 * len(message_text) <= room:

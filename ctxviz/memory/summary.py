@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from operator import attrgetter
 
 from ctxviz.chat import Message
 from ctxviz.memory.notes import SUMMARY_HEADING, NoteCost, pack, speaker
@@ -120,9 +119,9 @@ def _fit(choose: Callable[[int], list[Line]], budget: int, cost: NoteCost, autho
 
 def _write(lines: list[Line]) -> str:
     runs = []
-    for label, run in groupby(lines, attrgetter("label")):
-        if label:
-            runs.append(f"{label}: " + "".join([with_full_stop(line.text) for line in run]).rstrip())
+    for who, run in groupby(lines, lambda line: (line.role, line.tool) if line.source >= 0 else None):
+        if who:
+            runs.append(f"{speaker(*who)}: " + "".join([with_full_stop(line.text) for line in run]).rstrip())
         else:
             runs.append("".join(line.gap + line.text for line in run).strip())
     return "\n".join(runs)

@@ -26,11 +26,14 @@ def remembered(size: int, longest: int | None = None) -> Callable[[F], F]:
         if longest is None:
             return cast(F, cached)
 
-        @wraps(work)
         def if_short(text: str, *args: Any, **kwargs: Any) -> Any:
             return (cached if len(text) <= longest else work)(text, *args, **kwargs)
 
-        return cast(F, if_short)
+        def if_short_and_alone(text: str) -> Any:  # twice as fast
+            return cached(text) if len(text) <= longest else work(text)
+
+        is_alone = work.__code__.co_argcount + work.__code__.co_kwonlyargcount == 1
+        return cast(F, wraps(work)(if_short_and_alone if is_alone else if_short))
 
     return decorate
 

@@ -27,6 +27,7 @@ _LONGEST = 400  # characters; a longer sentence corrects nothing, and a longer m
 _LONGEST_ASIDE = 40
 _CLAUSES_A_WORD = 2  # how many of the clauses with each word can be corrected from afar
 _MOST_CANDIDATES = 12
+_ENTRIES = attrgetter("entries")
 
 
 @dataclass(eq=False, slots=True)
@@ -62,6 +63,7 @@ class Reader:
         self._turn = 0  # counts only messages that move the talk on
         self._recent: deque[Told] = deque(maxlen=NEAR)
         self._with_word: dict[str, deque[Told]] = defaultdict(lambda: deque(maxlen=_CLAUSES_A_WORD))
+        self._words: set[str] = set()  # of all those clauses
         self._known: dict[str, tuple[str, Told | None]] = {}  # the record's values, and what gave each
         self._lead = ""  # a "No, sorry" that was sent by itself
 
@@ -117,12 +119,9 @@ class Reader:
 
     def _hear(self, said: _Part, around: str, position: int, heard: Heard) -> None:
         named = "name" in self._known and not cues.HESITATES.match(said.text)
-        clauses = [
-            Told(text, said.typed, position, self._turn, read_clause(text, named=named))
-            for text in said.clauses
-        ]
-        for told in clauses if said.asks_to_keep else ():
-            told.entries = told.entries or as_note(told.text)
+        clauses = []
+        for text, entries in said.named_clauses if named else said.clauses:
+            clauses.append(Told(text, said.typed, position, self._turn, [*entries]))
         if said.may_correct and (correction := self._correction(said.text, around)):
             was, found = correction
             held = {identity(key) for key, _ in was.entries if not is_note(key)}
@@ -138,13 +137,16 @@ class Reader:
                     if not spent & meaning_set(told.text) and any(not is_note(key) for key, _ in told.entries)
                 ]
         for told in clauses:
-            self._withdraw(told, heard)
+            if said.may_withdraw or heard.changes:
+                self._withdraw(told, heard)
             self._enter(told, heard)
 
     def _correction(self, sentence: str, around: str) -> tuple[Told, Replacement] | None:
         if not (scope := scope_of(sentence, around)):
             return None
         sign, about, since = scope.sign, scope.about, self._turn - scope.reach
+        if not sign and about.isdisjoint(self._words) and not any(map(_ENTRIES, self._recent)):
+            return None
         earlier = [
             told
             for told in self._candidates(about)
@@ -218,10 +220,11 @@ class Reader:
                 yield key, value  # "I work at B now. I no longer work at A" must not erase B.
 
     def _keep(self, told: Told) -> None:
-        if told.entries or len(told.text) > _LONGEST_ASIDE or topic(told.text):
+        self._words |= (about := topic(told.text))
+        if about or told.entries or len(told.text) > _LONGEST_ASIDE:
             self._recent.append(told)
         is_lasting = told.entries or told.turn < self._turn or quantities(told.text)
-        for word in topic(told.text) if is_lasting else ():
+        for word in about if is_lasting else ():
             self._with_word[word].append(told)
 
 
@@ -231,8 +234,9 @@ class _Part(NamedTuple):
     typed: str
     text: str
     later: str  # the rest of its message
-    clauses: tuple[str, ...]
-    asks_to_keep: bool
+    clauses: tuple[tuple[str, Pairs], ...]  # each with its entries
+    named_clauses: tuple[tuple[str, Pairs], ...]  # the same, once the user has given their name
+    may_withdraw: bool
     may_correct: bool
 
 
@@ -244,10 +248,21 @@ def _parts(message: str) -> tuple[_Part, ...]:
         later = " | ".join(each for _, each in cut[at + 1 :] if each) if len(message) <= _LONGEST else ""
         marker = cues.MARKERS.match(typed)
         is_more = cues.GOES_ON.match(typed, marker.end() if marker else 0)  # "Sorry, and mango"
-        asks_to_keep = bool(ASKS_TO_KEEP.match(tidy(typed)))
         may_correct = len(text) <= _LONGEST and not is_more
-        parts.append(_Part(typed, text, later, stated(text), asks_to_keep, may_correct))
+        clauses = named = _with_entries(typed, text, named=False)
+        if any(key == "name" for _, entries in clauses for key, _ in entries):
+            named = _with_entries(typed, text, named=True)
+        may_withdraw = any(cues.WITHDRAWS.search(clause) for clause, _ in clauses)
+        parts.append(_Part(typed, text, later, clauses, named, may_withdraw, may_correct))
     return tuple(parts)
+
+
+def _with_entries(typed: str, text: str, *, named: bool) -> tuple[tuple[str, Pairs], ...]:
+    asks_to_keep = ASKS_TO_KEEP.match(tidy(typed))
+    return tuple(
+        (clause, read_clause(clause, named=named) or (as_note(clause) if asks_to_keep else []))
+        for clause in stated(text)
+    )
 
 
 def _cut_at_repairs(sentence: str) -> list[str]:
