@@ -6,9 +6,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import NamedTuple
 
-from ctxviz.standin.passages import Passage
+from ctxviz.standin.passages import Passage, Voice
 from ctxviz.text import cues
+from ctxviz.text.caching import SENTENCE, remembered
 from ctxviz.text.corrections import Reader, Told
 from ctxviz.text.grammar import (
     from_entry,
@@ -46,9 +48,10 @@ def claims(passages: Sequence[Passage]) -> list[Claim]:
     named: Names = {}
     for told, passage, corrected in _told(passages):
         last = found.get(corrected) if corrected else next(reversed(found.values()), None)
-        is_named = introduces(told.text) and any(map(_names_the_user, found.values()))
+        reading = _reading(told.text)
+        is_named = reading.introduces and any(map(_names_the_user, found.values()))
         corrects = bool(corrected or cues.HESITATES.match(told.sentence))
-        found[told] = _claim(as_statement(told.text), passage, last, named, is_named, corrects)
+        found[told] = _claim(reading, passage, last, named, is_named, corrects)
     # A reply that repeated a claim goes with it.
     gone = {told.text.lower() for told in found if not told.holds}
     return [
@@ -74,18 +77,37 @@ def _told(passages: Sequence[Passage]) -> Iterator[tuple[Told, Passage, Told | N
                 yield from ((told, first._replace(text=told.sentence), was.get(told)) for told in heard.told)
             question = "" if heard.told and not rest else (first, *rest)[-1].text
         elif first.voice not in ("document", "tool"):
-            said = _in_own_voice(first, opens)
-            for clause in stated(spell_out(said)) if said else ():
+            for clause in _in_own_voice(first.text, first.voice, opens, bool(first.title)):
                 yield reader.overhear(clause, first.source), first, None
         # "I don't see that" is no passage, so nothing stands between such a question and the next turn.
         unanswered = first.place == "our chat"
 
 
-def _claim(
-    clause: str, passage: Passage, last: Claim | None, named: Names, is_named: bool, corrects: bool
-) -> Claim:
+class _Reading(NamedTuple):
+    """What can be read of a clause without the chat before it."""
+
+    clause: str
+    introduces: bool
+    words: frozenset[str]
+    about: frozenset[str]
+    traits: frozenset[str]
+    name: str
+    denies: bool
+
+
+@remembered(2048, SENTENCE)
+def _reading(text: str) -> _Reading:
+    clause = as_statement(text)
     words, about, traits = meaning_set(clause), subject_of(clause), traits_told(clause)
-    name = bare_name(clause, words)
+    return _Reading(
+        clause, bool(introduces(text)), words, about, traits, bare_name(clause, words), is_denial(clause)
+    )
+
+
+def _claim(
+    reading: _Reading, passage: Passage, last: Claim | None, named: Names, is_named: bool, corrects: bool
+) -> Claim:
+    clause, _, words, about, traits, name, denies = reading
     if is_named and not corrects:
         name = ""
     if cues.STANDIN_PRONOUN.match(clause):
@@ -97,7 +119,7 @@ def _claim(
         traits |= {"name"}
     if words & BEINGS:
         named.update(dict.fromkeys(meaning_set(name_called(clause) or name), words & BEINGS))
-    return Claim(clause, passage, words | kinds(words), about, traits, is_denial(clause), corrects)
+    return Claim(clause, passage, words | kinds(words), about, traits, denies, corrects)
 
 
 def _names_the_user(claim: Claim) -> bool:
@@ -114,12 +136,15 @@ def _referent(last: Claim) -> frozenset[str]:
     return beings | meaning_set("".join(names))
 
 
-def _in_own_voice(passage: Passage, opens: bool) -> str:
-    """A passage as the user would have said it, or nothing if it is not about them."""
-    if passage.voice == "record":
-        return from_entry(passage.text)
-    if passage.voice == "facts":
-        return from_prompt(spell_out(passage.text), opens=opens and not passage.title)
-    if passage.voice == "assistant":
-        return from_reply(passage.text)
-    return from_notes(spell_out(passage.text), opens=opens)
+@remembered(2048)
+def _in_own_voice(text: str, voice: Voice, opens: bool, has_title: bool) -> tuple[str, ...]:
+    """A passage's clauses as the user would have said them, or none if it is not about them."""
+    if voice == "record":
+        said = from_entry(text)
+    elif voice == "facts":
+        said = from_prompt(spell_out(text), opens=opens and not has_title)
+    elif voice == "assistant":
+        said = from_reply(text)
+    else:
+        said = from_notes(spell_out(text), opens=opens)
+    return stated(spell_out(said)) if said else ()

@@ -150,7 +150,7 @@ class Reader:
         earlier = [
             told
             for told in self._candidates(about)
-            if (told.turn >= since and (sign or told.entries)) or not about.isdisjoint(topic(told.text))
+            if (told.turn >= since and (sign or told.entries)) or not about.isdisjoint(meaning_set(told.text))
         ]
         if not earlier:
             return None
