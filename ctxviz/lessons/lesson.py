@@ -17,7 +17,7 @@ from ctxviz.text.holding import Holding, holds
 
 View = Literal[
     "desk", "sent", "memory", "windows", "copies", "compare", "total", "each", "cache", "position", "study",
-    "test", "languages",
+    "test", "languages", "search",
 ]  # fmt: skip
 Spotlight = Literal["", "details", "cut", "gap", "summary", "record", "requests"]
 Freedom = Literal["reserve", "prompt", "turns", "notes"]

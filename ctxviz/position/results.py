@@ -26,11 +26,14 @@ class Trial(NamedTuple):
     server_tokens: int | None = None
 
     @property
-    def found(self) -> bool:
+    def answer(self) -> str | None:
         """The first number of the code's length is the answer, so that reciting every code is no find."""
         numbers = (re.sub(r"\D", "", number) for number in _NUMBER.findall(self.reply))
-        answer = next((number for number in numbers if len(number) == len(self.value)), None)
-        return not self.error and answer == self.value
+        return next((number for number in numbers if len(number) == len(self.value)), None)
+
+    @property
+    def found(self) -> bool:
+        return not self.error and self.answer == self.value
 
 
 class Tally(NamedTuple):
@@ -97,8 +100,8 @@ class Results:
             notes.append(f"Stopped after {len(self.calls):,} of {plural(self.planned, 'call')}.")
         if errors := [trial.error for trial in self.calls if trial.error]:
             notes.append(f"{plural(len(errors), 'call')} failed; a failed call is not a miss. {errors[-1]}")
-        if cut := sum(trial.cut_short and not trial.found for trial in self.calls):
-            notes.append(f"In {cut:,} of the misses, the reply was cut short at its limit.")
+        if cut := sum(trial.cut_short and trial.answer is None for trial in self.calls):
+            notes.append(f"In {cut:,} of the misses, the reply was cut short before it gave a code.")
         if short := sum(looks_cut(t.server_tokens, t.tokens) for t in self.calls if t.server_tokens):
             notes.append(
                 f"In {plural(short, 'call')} the server counted far fewer tokens than were sent. "

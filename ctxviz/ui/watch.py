@@ -91,7 +91,8 @@ def _card(replay: Replay, request: Request, status: Status, others: int) -> str:
         choices = [buttons.html("Find what brings it back", "find_cures", primary=True)]
     return (
         f'<div class="cv-lost cv-{"warning" if status.stale or status.unsure else "error"}">'
-        f'<p role="alert"><b>{escape(title)}</b>{escape(status.why)} {ask}</p>'
+        f'<p role="alert"><b>{escape(title)}</b>{escape(status.why)} '
+        f'<span class="{"cv-ask" * bool(choices)}">{ask}</span></p>'
         f"{buttons.row('cures', *choices)}</div>"
     )
 

@@ -5,10 +5,10 @@ from ctxviz.ui.position.measured import shipped
 
 def test_a_reminder_puts_the_lost_detail_at_the_end_of_the_request(server, visit):
     visitor = visit(f"{server}/position")
-    finding = visitor.page.locator(".st-key-position_finding")
-    expect(finding).to_contain_text("is not in this request")
+    finding = visitor.page.locator(".cv-places")
+    expect(finding).to_contain_text("is not sent")
     visitor.page.get_by_text("Repeat a reminder at the end").click()
-    expect(finding).to_contain_text("is near the end of the request")
+    expect(finding).to_contain_text("is near the end")
     expect(visitor.page.locator(".cv-request-end p").last).to_contain_text("Reminder: ")
     expect(visitor.page.get_by_text("2307.03172")).to_be_visible()
 

@@ -127,6 +127,14 @@ def test_the_first_number_of_the_codes_length_is_the_answer(value, reply, found)
     assert position.Trial(100, 0.0, value, reply).found == found
 
 
+def test_the_limit_is_blamed_only_for_a_reply_that_gave_no_code():
+    replies = ("It is 1996, and", "It is 2041, and", "To find the code, we")
+    calls = [position.Trial(100, 0.0, "1996", reply, cut_short=True) for reply in replies]
+    assert position.Results("m", "", (100,), 3, calls).caveats == [
+        "In 1 of the misses, the reply was cut short before it gave a code."
+    ]
+
+
 def test_look_alikes_each_have_their_own_code(server, capsys):
     server.respond = says("No idea.")
     _, report, _ = run(capsys, "--look-alikes", "--tokens", "400", "--trials", "1", "--json")

@@ -15,6 +15,8 @@ from ctxviz.ui.charts import CLEAR, FAINT, INK, RED, SERIES, figure, label
 
 Unit = Literal["Dollars", "Tokens"]
 MAX_BARS = 60
+_SLIGHT_SHARE = 0.05  # of a request's tokens
+_SLIGHT = f"Miss under {_SLIGHT_SHARE:.0%}"
 LEGEND = {
     "orientation": "h",
     "x": 0,
@@ -78,12 +80,16 @@ def lines_chart(bill: Bill, unit: Unit, buckets: Sequence[str] = tuple(BUCKETS))
     tops = [sum(column) for column in zip(*means.values(), strict=True)]
     top = 1.12 * max(tops, default=0) or 1
     worst = [max(group, key=lambda line: (_missed(line), line.lost_dollars)) for group in groups]
-    if missed := [at for at, line in enumerate(worst) if _missed(line)]:
-        traces.append(
-            {"type": "scatter", "mode": "markers", "name": "Cache miss", "hoverinfo": "skip"}
-            | {"x": [places[at] for at in missed], "y": [tops[at] + 0.05 * top for at in missed]}
-            | {"marker": {"symbol": "x", "color": RED, "size": 12 if len(groups) <= 30 else 7}}
-        )
+    marks = {
+        "Cache miss": {"symbol": "x", "color": RED, "size": 12 if len(groups) <= 30 else 7},
+        _SLIGHT: {"symbol": "circle", "color": INK, "size": 5 if len(groups) <= 30 else 3},
+    }
+    for name, marker in marks.items():
+        if missed := [at for at, line in enumerate(worst) if _miss_name(line) == name]:
+            traces.append(
+                {"type": "scatter", "mode": "markers", "name": name, "hoverinfo": "skip", "marker": marker}
+                | {"x": [places[at] for at in missed], "y": [tops[at] + 0.05 * top for at in missed]}
+            )
     hovers = [
         _hover(group, worst[at], {name: heights[at] for name, heights in means.items()}, unit)
         for at, group in enumerate(groups)
@@ -138,6 +144,13 @@ def _bars(bucket: str, **points: object) -> Json:
 
 def _missed(line: Line) -> bool:
     return line.cause not in (None, "rounded", "unpromised")
+
+
+def _miss_name(line: Line) -> str:
+    """A timestamp at the end misses on every turn, and crosses would say that the cache had failed."""
+    if not _missed(line):
+        return ""
+    return _SLIGHT if line.lost_tokens < _SLIGHT_SHARE * line.input_tokens else "Cache miss"
 
 
 def _hover(group: Sequence[Line], worst: Line, amounts: dict[str, float], unit: Unit) -> str:
@@ -241,7 +254,9 @@ def resent_chart(bill: Bill, plain: Bill, counted: str) -> go.Figure:
         hovermode="x unified",
         showlegend=True,
         legend=LEGEND | {"x": 0.01, "yanchor": "top", "orientation": "v", "bgcolor": CLEAR},
-        xaxis=axis(counted.capitalize(), 0, len(places) + 1, title=_close_title(counted.capitalize())),
+        xaxis=axis(
+            counted.capitalize(), 0, len(places) * 1.05, nticks=4, title=_close_title(counted.capitalize())
+        ),
         yaxis=value_axis("", "Tokens", top),
     )
 

@@ -23,7 +23,7 @@ from ctxviz.ui.cost.views import Finding
 
 REAL_MODEL = "claude-sonnet-4-6"  # prices the chat while the desk has only a teaching price
 REQUESTS = 100
-_CHART_HEIGHT = 400  # style.css shortens it on a phone
+_CHART_HEIGHT = 370  # style.css shortens it on a phone
 
 
 class _Bills(NamedTuple):

@@ -68,7 +68,8 @@ def _stand_in(replay: Replay, request: Request, recorded: Message | None) -> str
     unknown = hints.why_unknown(replay, request) if answer.kind == "unknown" else None
     hint = _hint(replay, unknown) if unknown else ""
     if recorded and recorded.text in (answer.text, turns.reply_text(replay, request)):
-        meta = f"<b>The reply</b> · {plural(replay.tokens(request.end), 'token')} · {_STAND_IN}"
+        size, room = replay.tokens(request.end), replay.reply_room(request)
+        meta = f"<b>The reply</b> · {f'{room:,} of ' * (room < size)}{plural(size, 'token')} · {_STAND_IN}"
         return cards.card(
             "cv-reply cv-answer",
             meta,

@@ -13,6 +13,7 @@ from ctxviz.ui.state import Slot
 
 _PLAY_SECONDS = 1.0
 _LABELLED_SHARE = 0.18  # a narrower section may lose its label, so the key names it
+_LABELLED_ON_A_PHONE = 0.38
 _SHOWN_AT: Slot[float | None] = Slot("playing")  # when Play last stepped; None while it is stopped
 _JUST_STEPPED = Slot("played", False)
 
@@ -61,7 +62,8 @@ def _total(replay: Replay, request: Request) -> str:
 def _key(replay: Replay, request: Request) -> str:
     width = max(replay.setup.window, request.input_tokens + replay.setup.reserve)
     items = [
-        f'<span class="{"cv-wide" * (size / width >= _LABELLED_SHARE)}">'
+        f'<span class="{"cv-wide" * (size / width >= _LABELLED_SHARE)}'
+        f'{" cv-widest" * (size / width >= _LABELLED_ON_A_PHONE)}">'
         f'<i class="cv-swatch" style="background:{look.fill}"></i>{look.label.lower()} {size:,}</span>'
         for name, look in SECTIONS.items()
         if (size := getattr(request.sections, name))

@@ -22,8 +22,8 @@ from ctxviz.ui.cache.two_requests import OPEN_TAB, TAB, two_requests
 from ctxviz.ui.cache.whole_chat import whole_chat
 from ctxviz.ui.compare.trays import side_by_side
 from ctxviz.ui.cost import views as cost_views
-from ctxviz.ui.cost.charts import lines_chart, totals_chart
-from ctxviz.ui.lessons import spotlight
+from ctxviz.ui.cost.charts import INPUT_BUCKETS, lines_chart, totals_chart
+from ctxviz.ui.lessons import search, spotlight
 from ctxviz.ui.lessons.progress import Sheet
 from ctxviz.ui.position import measured, places
 from ctxviz.ui.tokens import copies, languages
@@ -45,6 +45,7 @@ def show(step: Step, described: Desk, sheet: Sheet) -> None:
         "study": position.tendency,
         "test": measured.lesson_view,
         "languages": languages.show,
+        "search": search.show,
     }
     if view in others:
         with st.container(key=f"lesson_{view}", gap="xsmall"):
@@ -104,7 +105,7 @@ def _priced(bill: Bill) -> str:
     now = state.scenario()
     price = money(catalog.lookup(now.model, now.prices).prices.input_mtok or 0)
     estimated = " Counts are estimates." * bill.estimated
-    return f"That is {money(bill.dollars)}, at {price} a million input tokens, with no cache.{estimated}"
+    return f"The chat costs {money(bill.dollars)}, at {price} a million input tokens, uncached.{estimated}"
 
 
 def _total() -> None:
@@ -117,11 +118,19 @@ def _total() -> None:
 
 
 def _each() -> None:
+    """In dollars where output has a price of its own to show, and otherwise in tokens."""
     bill = _uncached_bill()
-    first, last = (money(line.dollars) for line in (bill.lines[0], bill.lines[-1]))
-    finding = f"The first request costs {first}, and the last {last}."
+    first, last = bill.lines[0], bill.lines[-1]
+    if bill.buckets.output:
+        finding = f"The first request costs {money(first.dollars)}, and the last {money(last.dollars)}."
+        figure = lines_chart(bill, "Dollars")
+    else:
+        finding = (
+            f"The first request sends {first.input_tokens:,} tokens, and the last {last.input_tokens:,}."
+        )
+        figure = lines_chart(bill, "Tokens", INPUT_BUCKETS)
     text.headline(finding, _priced(bill))
-    text.chart(lines_chart(bill, "Dollars"), finding, key="lesson_each_chart", height=350)
+    text.chart(figure, finding, key="lesson_each_chart", height=350)
 
 
 def _cache() -> None:

@@ -15,10 +15,9 @@ def show() -> None:
     with left.container(gap="xsmall"):
         measured.curve(results)
     with right.container(gap="xsmall"):
-        top = st.container(key="position_finding")
         placed = places.show()
-    with top:
-        text.say(places.finding(placed))
+        if any(each.is_buried for each in placed) or not placed:  # otherwise the list says it all
+            text.notice(places.finding(placed), "warning" if placed else "info")
     measured.show()
     tendency()
 

@@ -76,7 +76,7 @@ def measured_curve(results: Results, contrast: Results | None = None) -> go.Figu
     return figure(
         [trace, *behind],
         showlegend=bool(behind),
-        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 13}},
+        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 15}},
         xaxis=_DEPTH_AXIS
         | {"range": [-0.45, len(DEPTHS) - 0.55], "tickvals": _DEPTH_NAMES, "ticktext": ticks}
         | {"tickangle": 0, "tickfont": {"size": 14}},

@@ -36,9 +36,12 @@ def newest() -> position.Results:
 def curve(results: position.Results) -> None:
     is_shipped = results is shipped()[0]
     contrast = shipped("needle.json")[0] if is_shipped else None
-    text.chart(measured_curve(results, contrast), results.finding, key="position_curve", height=340)
+    text.chart(measured_curve(results, contrast), results.finding, key="position_curve", height=320)
     source = f"Measured on {results.date}" if is_shipped else "Your own test"
-    method = f"A code {results.setting}. Bars are 95% intervals. {source}, on {results.model}."
+    sizes = " to ".join(f"{size:,}" for size in sorted({min(results.lengths), max(results.lengths)}))
+    method = (
+        f"{source}, on {results.model}: a code {results.setting}, in {sizes} tokens. Bars are 95% intervals."
+    )
     text.caption(" ".join([method, *results.caveats]))
 
 

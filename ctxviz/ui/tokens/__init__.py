@@ -69,12 +69,15 @@ def _tokenizer() -> str:
 
 def _text_box() -> tuple[str, str]:
     _TEXT.start_at(_OPENING)
-    typed = st.text_area("Type or paste any text", key=_TEXT.key, height=90, persist_state="session")
+    typed = st.text_area("Type or paste any text", key=_TEXT.key, height=68, persist_state="session")
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        tokenizer = _tokenizer()
         st.html('<span class="cv-caption">Or try:</span>', width="content")
         for name in _OFFERED:
             st.button(name, size="small", on_click=_use_sample, args=(name,))
+        st.space("stretch")
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
+            st.html('<span class="cv-caption" aria-hidden="true">Tokenizer</span>', width="content")
+            tokenizer = _tokenizer()
     return typed or "", tokenizer
 
 

@@ -22,6 +22,7 @@ def languages(samples: Sequence[Sample]) -> go.Figure:
             "x": [sample.tokens[tokenizer] for sample in ordered],
             "text": [f"{sample.tokens[tokenizer] / english[tokenizer]:.1f}×" for sample in ordered],
             "textposition": "outside",
+            "textfont": {"size": 15},
             "constraintext": "none",
             "cliponaxis": False,
             "marker": {"color": colour},
@@ -34,5 +35,5 @@ def languages(samples: Sequence[Sample]) -> go.Figure:
         traces,
         bargap=0.18,
         xaxis={"title": {"text": "Tokens"}, "gridcolor": FAINT, "range": [0, 1.15 * most]},
-        yaxis={"autorange": "reversed", "dtick": 1},
+        yaxis={"autorange": "reversed", "dtick": 1, "tickfont": {"size": 15}},
     )

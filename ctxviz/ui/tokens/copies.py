@@ -48,7 +48,7 @@ def show_bare(typed: str) -> None:
     how = "Counted" if counter_for(model).exact else "Estimated"
     text.heading(
         f"{fit.get(most, f'{most:,} copies of this text fit')} in a window of {window:,}.",
-        f"{how} as bare text, with the sidebar's window and its model, “{model}”.",
+        f"{how} as bare text.",
     )
     count = st.number_input("Copies", 1, 100_000_000, key=COUNT.key, width=180)
     used = copies.tokens(count)

@@ -17,7 +17,7 @@ def show(tokenizer: str = TOKENIZERS[0]) -> None:
         "what it does in English."
     )
     text.heading(finding)
-    text.chart(languages(samples), finding, key="languages", height=300)
+    text.chart(languages(samples), finding, key="languages", height=340)
 
     model = _priced_model()
     price = model.prices.input_mtok or 0

@@ -17,6 +17,7 @@ PAGE = 300  # pieces drawn at once
 _MARKS = {" ": "·", "\n": "↵", "\t": "⇥"}
 _MOST_CHARACTERS = 200  # in some scripts, token after token ends inside a character
 _MOST_IDS = 12
+_FEW = 40  # tokens, which are drawn large enough for a room
 
 
 def show(typed: str, ids: Sequence[int], tokenizer: str) -> None:
@@ -28,8 +29,8 @@ def show(typed: str, ids: Sequence[int], tokenizer: str) -> None:
         page = st.number_input(f"Page, of {pages:,} with up to {PAGE} pieces each", 1, pages, width=280)
     shown = "".join(map(_piece_html, islice(tokens.pieces(tokenizer, ids), (page - 1) * PAGE, page * PAGE)))
     st.html(
-        f'<div class="cv-pieces" dir="auto" tabindex="0" role="region" '
-        f'aria-label="{escape(tokenizer)} pieces">'
+        f'<div class="cv-pieces{" cv-few-pieces" * (len(ids) <= _FEW)}" dir="auto" tabindex="0" '
+        f'role="region" aria-label="{escape(tokenizer)} pieces">'
         f"{shown or 'The text ends on an earlier page.'}</div>"
     )
     text.caption(
@@ -59,11 +60,11 @@ def wrapper(typed: str, bare: int) -> None:
 
     inside = _box(escape(excerpt(typed, 30)) or "·", f"{bare:,}")
     st.html(
-        f'<div class="cv-pieces">{marks("‹start›", "user", "‹separator›")}{inside}{marks("‹end›")}'
-        f"{marks('‹start›', 'assistant', '‹separator›')}</div>"
+        f'<div class="cv-pieces cv-request-pieces">{marks("‹start›", "user", "‹separator›")}{inside}'
+        f"{marks('‹end›', '‹start›', 'assistant', '‹separator›')}</div>"
     )
     text.caption(
-        "Here the figures are counts. This is OpenAI's format, and other models have their own. "
+        "Under each part is its number of tokens. This is OpenAI's format, and other models have their own. "
         f"The estimate adds {counter_for(ESTIMATE).message(empty)} a message."
     )
 
