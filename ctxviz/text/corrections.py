@@ -122,7 +122,7 @@ class Reader:
         clauses = []
         for text, entries in said.named_clauses if named else said.clauses:
             clauses.append(Told(text, said.typed, position, self._turn, [*entries]))
-        if said.may_correct and (correction := self._correction(said.text, around)):
+        if said.may_correct and (correction := self._correction(said.text, around, heard)):
             was, found = correction
             held = {identity(key) for key, _ in was.entries if not is_note(key)}
             # "My locker is 5522" says it all itself. "It's 5522" needs the clause that it corrects.
@@ -141,12 +141,14 @@ class Reader:
                 self._withdraw(told, heard)
             self._enter(told, heard)
 
-    def _correction(self, sentence: str, around: str) -> tuple[Told, Replacement] | None:
+    def _correction(self, sentence: str, around: str, heard: Heard) -> tuple[Told, Replacement] | None:
         if not (scope := scope_of(sentence, around)):
             return None
         sign, about, since = scope.sign, scope.about, self._turn - scope.reach
         if not sign and about.isdisjoint(self._words) and not any(map(_ENTRIES, self._recent)):
             return None
+        if any(not is_note(key) for key, _ in heard.entries):
+            since = self._turn  # An "it" or a "he" means what this message has just spoken of.
         earlier = [
             told
             for told in self._candidates(about)
@@ -220,7 +222,8 @@ class Reader:
                 yield key, value  # "I work at B now. I no longer work at A" must not erase B.
 
     def _keep(self, told: Told) -> None:
-        self._words |= (about := topic(told.text))
+        about = topic(told.text) | subject_of(told.text) if told.entries else topic(told.text)
+        self._words |= about
         if about or told.entries or len(told.text) > _LONGEST_ASIDE:
             self._recent.append(told)
         is_lasting = told.entries or told.turn < self._turn or quantities(told.text)

@@ -15,12 +15,12 @@ MEANT = _any(
     r"""meant(?!_to_(?!say|type|write|put)) (?:fix|correct|amend)_that should_say
     mistakes?(?!_(?:was|is|once|of)) mistaken typos?
     mis(?:typed?|spoke|read|remember\w*|spel\w+|heard|counted) auto-?correct\w* correction
-    my_(?:bad|error|fault) (?:scratch|strike|scrap|ignore|forget|disregard|cancel)_(?:that|what) i_lied?
+    my_(?:bad|error|fault) (?:scratch|strike|scrap|ignore|forget|cancel)_(?:that|what) disregard i_lied?
     stand_corrected or_rather (?:finger|thumb)s?_slipped slip_of to_be_(?:precise|exact) transposed
     mix(?:ed)?[_-](?:\w+_){0,3}up muddled fat_finger\w* take_that_back
     should_(?:have_(?:been|said|typed|written|put|read)|read)
     (?<!thing_)(?<!not_)(?<!went_)wrong incorrect (?:is|was)_not_right""",
-    r"\w\*(?!\S)|(?<![^ ])\*\w[^*]*$|\W i mean\b|^i mean \w+(?: \w+)?(?:[,.!]|$)|不对|更正",
+    r"\w\*(?!\S)|^\w+\*+$|(?<![^ ])\*\w[^*]*$|\W i mean\b|^i mean \w+(?: \w+)?(?:[,.!]|$)|不对|更正",
 )
 MISTAKEN = _any(
     r"(?:make|change)_(?:that|it)(?!_(?:to_the|on_time|home)) second_thoughts?",
@@ -31,9 +31,9 @@ MISTAKEN = _any(
 REPLACES = _any(r"instead(?!_of_\w+ing) after_all turns_out better rather switch\w* traded swap\w* chang\w+")
 CHANGED = _any(
     r"""now new mov(?:e|ed|ing) updated? reschedul\w+ postponed? delayed amend\w* pushed push bump\w*
-    shift(?:ed)? raised?
+    shift(?:ed)? raised? doubled halved tripled extended fell_through (?:go|going)_with_that
     (?:brought|bring|put)_(?:\w+_){0,2}(?:forward|back|up|down)
-    re(?:named|booked|assigned|placed?|set|vised|duced) (?:in|de)creased? upped
+    re(?:named|booked|issued|numbered|assigned|placed?|set|vised|duced) (?:in|de)creased? upped
     (?:gone|went|is|are)_(?:up|down) (?:dropped|cut|stretch|extended)_(?:\w+_){0,3}to lowered no_longer
     any_?more these_days nowadays from_now_on this_(?:year|term|time) different relocat\w+ got_rid
     the_(?:right|correct|current|real|valid)_one joined (?:gone|went)_over
@@ -45,7 +45,8 @@ CHANGED = _any(
 _HESITATES = r"""actually sorry apologies wait(?!_(?:till|until|for)) oops whoops woops oop ugh argh er+m?
     doh hang_on hold_on i_mean
     in_fact (?:just|double)[_-]checked never_?mind nvm sry soz pardon
-    technically strictly really$ (?<=is_)really spel(?:led|t) duh more_like ^well(?=,) (?<=,_)even(?=\W*$)
+    technically strictly really(?=\W*$) (?<=is_)really spel(?:led|t|ls?_it)
+    on_reflection (?:of|old)_habits? come_to_think duh more_like ^well(?=,) (?<=,_)even(?=\W*$)
     with_an?_[b-z](?![\w-])
     hm+(?=,?_(?:no|let))"""
 HESITATES = _any(_HESITATES)
@@ -54,7 +55,8 @@ MARKERS = lazy(
     "(?:"
     + any_of(
         rf"""{_HESITATES} no(?=\W*$|[,.!:]|_(?:i|it|my|wait|sorry|actually)\b) nope correction update i_meant
-        i_was_wrong my_(?:mistake|bad) scratch_that change_of_plans? on_second_thoughts? turns_out"""
+        i_was_wrong my_(?:mistake|bad) scratch_that change_of_plans? on_second_thoughts? turns_out
+        (?:\w+_)?(?:news|update|heads[_-]up)(?=[,:!]) one_(?:more_|other_)?thing(?=[,:])"""
     )
     + r"[\s,:;!.—–-]*+|其实|对了|现在)++",
     re.I,
@@ -74,17 +76,18 @@ ACTS_ON = lazy(r"(?i)\b(?:\w+ed|put|set|cut|brought) (?:my|our|the) ((?:[\w-]+ )
 # A phrase that does nothing but give a value, here a row of #. The group is the thing that has it.
 _IS = r"(?:is|are|will be|should be|becomes|reads)(?: (?:now|actually|really|in fact))?"
 EQUATES = lazy(
-    rf"(?i)(?:(?:(?:.* )?(?:the|my|our) |(?!(?:it|that|mine) )(?=\w+ is ))((?:[\w-]+ ){{1,4}}?)"
-    rf"(?:on (?:it|there) )?{_IS} |(?:it|that|mine) {_IS} |use )?"
+    rf"(?i)(?:(?:(?:.* )?(?:the|my|our) |(?!(?:it|that|mine|the|my|our) )(?=(?:\w+ ){{1,3}}is ))"
+    r"((?:[\w-]+ ){1,4}?)"
+    rf"(?:on (?:it|there) )?{_IS} |(?:it|that|mine) {_IS} |use |try )?"
     r"(?:(?:at|on|in|to|the|number) )*#+(?: (?:dollars|euros|pounds))?"
-    r"(?: is (?:the )?(?:right|correct|one|max|limit)(?: one)?| now)?$"
+    r"(?: is (?:the )?(?:right|correct|one|max|limit)(?: one)?| now| (?:from|as of) \w+(?: \w+)?(?<![#\d]))?$"
 )
 PLACES_SPEAKER = lazy(r"(?i)(?:and )?(?:i am|we are) (?:actually |now )?(?:at|on|in) (?:number )?#+$")
 SHOWS = lazy(r"(?i)^(?:the|my) (?:\w+ ){1,2}?(?:now|actually) (?:shows|says|reads|lists) ")
 LOCATES = _any("in inside by near at with behind beside under from next_to")
 SOMEBODY = _any("someone somebody people everyone everybody")
 HERE = _any("here(?!'s|_is) outside")
-GOES_ON = lazy(r"(?i)(?:and|or(?! rather)) (?!(?:it|that|i|we|the|my)\b)")
+GOES_ON = lazy(r"(?i)(?:and|or(?! (?:rather|no|wait|actually)\b)) (?!(?:it|that|i|we|the|my)\b)")
 TITLE = lazy(r"(?:Dr|Mrs?|Ms|Prof|St)\.?")
 
 # Words that a correction may use, whatever it is about.
@@ -99,27 +102,31 @@ IDLE_WORDS = """actually sorry apologies wait oops whoops oop ugh argh er erm um
     anymore kidding joking true plan second thought autocorrect ignore forget come lets
     last week definitely pardon error
     technically strictly fix stretch extend drop cut upped duh precise exact disregard different finally
-    nowadays relocate realise realize remember double recount count reread confirm official apology honest"""
+    nowadays relocate realise realize remember double recount count reread confirm official apology honest
+    amend alteration closer nearer figure reflection night morning evening fit"""
 EMPHASIS = "longer anymore really actually fact"
 
 # The shape of a correction.
 PHRASE_END = lazy(
-    r"(?i)[,;:] |[，；()]|\.{2,}|…| [-–—] |—| (?:but|so|because|since|and(?= (?:it|i|we|the|my)\b)) "
+    r"(?i)[,;:] |[，；()]|\.{2,}|…| [-–—] |—|(?<=^\d\d)\. "
+    r"| (?:but|so|because|since|and(?= (?:it|i|we|the|my)\b)) "
     r"|(?<!\b(?:is|do|am))(?<!\b(?:can|are|was|did|has))(?<!will)(?<!does)(?<!have)"
     r" (?=(?:not|instead of|rather than) )"
     r"| (?=its \S+$|with an? [a-z]\b)|(?<!\bi)(?<!\bit) (?:says|said|tells me|told me|reminded me)(?: that)? "
     r"| and (?=(?:bought|got|joined|went|gone|took|started|switched|moved)\b)"
-    r"|(?<!year)(?<!time)(?<!wish)(?<!if) (?=(?:it|that) (?:is|was|should)\b|make (?:it|that)\b|i meant?\b"
+    r"|(?<!year)(?<!time)(?<!wish)(?<!if)(?<!\bto)(?<!might)(?<!may)(?<!could)(?<!not)"
+    r" (?=(?:it|that) (?:is|was|should)\b|make (?:it|that)\b|i meant?\b"
     r"|(?:moved|changed|pushed|switched|rescheduled|bumped|rebooked|gave|put) (?:it|me|us|the|my|our)\b)"
 )
 REJECTS = _any(
     """not never instead_of rather_than no_longer no_good wrong forget ignore scrap cancel cancell?ed sold
-    left
-    quit closed got_rid by_(?:mistake|accident) wrongly mistakenly"""
+    left quit closed retired expired resigned gone_off (?:is|was)_(?:taken|full|overbooked|unavailable)
+    got_rid by_(?:mistake|accident) wrongly mistakenly"""
 )
 STANDS = _any(
     r"""still(?!_not) stays? remains? unchanged as_planned as_before same_as no_change was_right said_no
     but_it_is_not\W*(?:$|\|) which_is_wrong keeps?_thinking
+    (?:clock|watch|forecast)_says
     (?:his|her|their)_(?:mistake|error|fault|typo) (?:he|she|they)_(?:\w+_){1,2}wrong
     not_(?:been_)?(?:chang|mov|switch)\w+ (?:says|shows)_\S+_because
     should_have_(?!been|said|typed|written|put|read)\w+
@@ -127,9 +134,13 @@ STANDS = _any(
     (?:he|she|they)_(?:is|are|was|were)_wrong but_(?:\w+_){0,2}(?:did_not|will_not|refused|declined)"""
 )
 UNREAL = _any(
-    r"""if(?!_(?:you|that|possible|i_am_(?:being_)?honest))
+    r"""if(?!_(?:you|that|possible|(?:i_am|we_are)_(?:being_)?honest))
     wish would_have suppose imagine almost nearly might maybe thinks keeps whether
     (?:thought|thinking)_(?:about|of)(?!_(?:it|that)\b) considered"""
+)
+ATTEMPTS = _any(
+    r"""(?:tried|trying|offered|hoping|hoped|wanted|wants|love|refused|threaten\w+)_to(?!_(?:say|type|write))
+    asked_(?:\w+_)?(?:to|for|if)"""
 )
 BYGONE = _any(
     """was were used_to old previous last_(?:year|time|month) ago said i_(?:say|type|write) typed wrote gave
@@ -161,8 +172,24 @@ THING = lazy(
     rf"(?i)\b(?:the|my|our|your) ((?:[\w'-]+ ){{1,4}}?)(?:{VERB}|{AUXILIARY}|(?:\w+(?:ed|s)|wrote|put|got) )"
 )
 BARE_THING = lazy(
-    r"(?i)((?:[a-z]+ ){1,2})(?:is|are|starts|ends|opens|closes|costs|moved|changed|went|rose|fell) "
+    r"(?i)((?:[a-z]+ ){1,2})(?:is|are|starts|begins|leaves|departs|ends|opens|closes|costs"
+    r"|moved|changed|went|rose|fell) "
 )
+IS_SET_FOR = lazy(r"(?i)\b(?:is|are) (?:booked |set )?(?:at|on|for) (?:the )?$")
+HEAD_OF = lazy(
+    r"(?i)(?!(?:i|we|it|they|he|she) )(?:the |my )?"
+    r"((?:\w+(?<!ed) ){1,2})(?:of|on|for|in|at) (?:the|my|our) [a-z]"
+)
+BEFORE_VERB = lazy(r"(?i)\b(?:would|will|can|could|must|should|do|does|did)(?: not)? $")
+REMARKS = lazy(
+    r"(?i) (?:is|are|was|were|has|have) "
+    r"(?!(?:now |actually |really )?(?:it|what i \w+$|home|my|our|right|correct|better"
+    r"|the (?:\w+ )?(?:one|name|spelling))\b)"
+)
+PART_OR_EXCESS = lazy(r"(?i)(?: [a-z]+)? (?:of (?:the|my|our) |(?:is|are|was|would be) (?:far |way )?too )")
+OTHER_DEED = lazy(r"(?i)\b(?:forgot|failed|meant|went|had) to (?!say|type|write|put|be\b)[a-z]")
+GIVES_AGE = lazy(r"(?i)i am (?:actually |now |really )?#+(?: years old)?(?: now)?$")
+ONSET = lazy(r"(?i) (?:starts|begins|leaves|departs|kicks off)(?= (?:at|on) )")
 UNIT = lazy(r" [a-z]+(?: us)?")
 HEADS = _any("people persons guests adults of_us table party seats")
 IS_OR_HAS = _any("is are am has have")
@@ -219,7 +246,7 @@ ENDED = lazy(
     re.I,
 )
 ADDS = _any(
-    r"also too(?!_[a-z]) as_well another plus already",
+    r"also too(?!_[a-z]) as_well another plus already next_door",
     any_of("(?:the|my|our|a)_(?:other|second(?=_\\w)|spare|backup)"),
 )
 

@@ -6,10 +6,9 @@ The further off the clause and the more else the phrase says, the plainer the si
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import cache
-from itertools import pairwise
 from typing import NamedTuple
 
 from ctxviz.text import cues
@@ -17,6 +16,7 @@ from ctxviz.text.caching import remembered
 from ctxviz.text.grammar import FIRST_PERSON, VERB, split_question, subject_of
 from ctxviz.text.lexicon import BEINGS, kinds, meaning_set, related
 from ctxviz.text.names import could_be_name
+from ctxviz.text.rewording import masked, reworded
 from ctxviz.text.values import Value, quantities, values
 
 # How plainly a message signals a change: not at all, "no", "sorry", "has moved", "I meant".
@@ -24,10 +24,13 @@ NONE, NO, HESITATES, CHANGED, MISTAKEN = range(5)
 NEAR = 8  # turns within which a value alone can still be placed
 
 _WORD = re.compile(r"[^\W\d_][\w'’-]*")
+_NAME = re.compile(r"\b[A-Z][a-z]+\b")
 _LEAST_LIKENESS = 0.6
 _LONGEST_VALUE, _LONGEST_PHRASE = 3, 10  # words
 _MOST_PAIRS = 24
 _SWAPPED = meaning_set("later")
+_WORK = meaning_set("work")  # idle as a verb, but a thing as a subject
+_ONSET = meaning_set("start leave kick")
 _IDLE = meaning_set(cues.IDLE_WORDS)
 
 
@@ -75,11 +78,19 @@ def topic(text: str) -> frozenset[str]:
 @remembered(4096)
 def _phrases(sentence: str) -> tuple[tuple[str, bool], ...]:
     """Each phrase, and whether it could give a new value with no sign of a change."""
-    parts = list(filter(None, (part.strip(" .!") for part in cues.PHRASE_END.split(sentence))))
-    return tuple(
-        (part, _is_plain_value(part) or bool(after.startswith("not ") and cues.THING.match(part)))
-        for part, after in pairwise([*parts, ""])
-    )
+    said = filter(None, (part.strip(" .!") for part in cues.PHRASE_END.split(sentence)))
+    parts = [plain for part in said for plain in ([part] if _gives_nothing(part) else reworded(part))]
+    rejects = len(parts) > 1 and any(map(cues.REJECTS.search, parts))
+    return tuple((part, _is_plain_value(part) or (rejects and _may_succeed(part))) for part in parts)
+
+
+def _may_succeed(phrase: str) -> bool:
+    """Whether it could give what takes a rejected value's place: "Room 4 is taken, so we are in room 9"."""
+    return bool(cues.THING.match(phrase) or (cues.SPEAKER.match(phrase) and quantities(phrase)))
+
+
+def _gives_nothing(phrase: str) -> bool:
+    return bool(cues.REJECTS.search(phrase) or cues.UNREAL.search(phrase) or cues.ATTEMPTS.search(phrase))
 
 
 def _asks(phrase: str) -> bool:
@@ -89,8 +100,8 @@ def _asks(phrase: str) -> bool:
 def _is_plain_value(phrase: str) -> bool:
     if phrase.count(" ") < _LONGEST_VALUE:
         return bool(topic(phrase))
-    masked = _without(phrase, quantities(phrase))
-    if masked != phrase and (cues.EQUATES.match(masked) or cues.PLACES_SPEAKER.match(masked)):
+    shape = masked(phrase, quantities(phrase))
+    if shape != phrase and (cues.EQUATES.match(shape) or cues.PLACES_SPEAKER.match(shape)):
         return True
     if phrase.count(" ") > _LONGEST_PHRASE or cues.SPEAKER.match(phrase):
         return False
@@ -112,7 +123,9 @@ def scope_of(sentence: str, around: str) -> Scope | None:
     sign = max(map(_sign_in, (sentence, *around.split(" | "))))
     if not (sign or any(is_plain for _, is_plain in _phrases(sentence))):
         return None
-    about = topic(sentence) | topic(around)
+    # A subject counts even where its word is an idle one: "the code".
+    subjects = (thing[1] for part, _ in _phrases(sentence) if (thing := cues.THING.match(part)))
+    about = topic(sentence) | topic(around) | meaning_set(" ".join(subjects))
     if sign < CHANGED:
         return Scope(sign, about, 1)
     return Scope(sign, related(about), NEAR if quantities(sentence) else 1)
@@ -138,7 +151,9 @@ def replacement(sentence: str, around: str, sign: int, earlier: tuple[Earlier, .
     for at, part in enumerate(parts):
         if not (sign or phrases[at][1]):
             continue
-        if cues.REJECTS.search(part) or (_asks(part) and not (sign and cues.PROPOSES.match(part))):
+        if cues.REJECTS.search(part) or cues.ATTEMPTS.search(part):
+            continue
+        if _asks(part) and not (sign and cues.PROPOSES.match(part)):
             continue
         phrase = _Phrase(part.rstrip("?"), " | ".join([*parts[:at], *parts[at + 1 :], around]), sign)
         if agent := cues.REASSIGNS.match(phrase.text) or cues.SHOWS.match(phrase.text):
@@ -166,14 +181,18 @@ def _readings(phrase: _Phrase, clause: Earlier) -> Iterator[tuple[tuple[float, .
     for old, new in pairs[:_MOST_PAIRS]:
         shared = ((known - meaning_set(old.text)) & about) - meaning_set(new.text)
         is_named = _mentions(whole, old.text)
-        others = topic(_without(phrase.text, [new for _, new in pairs])) - known
+        others = topic(masked(phrase.text, [new for _, new in pairs])) - known
         if phrase.sign and len(others) == 1 and _has_same_subject(phrase.text, clause.text):
             others = frozenset()  # only another verb: "the lease runs until June"
+        if cues.IS_SET_FOR.search(clause.text, 0, old.start):
+            others -= _ONSET  # a train that "is at" 8 "leaves at" 8
         is_tied = bool(shared) or is_named
         # Chatter is corrected only by name, or at once and plainly.
         is_plain = clause.turns_ago == 1 and not others and phrase.sign not in (NONE, CHANGED)
         is_plain = is_plain or (clause.turns_ago in (1, 2) and phrase.sign == MISTAKEN)
         if not (clause.is_kept or is_plain or (is_tied and clause.turns_ago)):
+            continue
+        if _is_no_value(phrase.text, new):
             continue
         if not _restates(phrase, clause, old, new) and (
             (others and phrase.sign < CHANGED)
@@ -205,31 +224,74 @@ def _readings(phrase: _Phrase, clause: Earlier) -> Iterator[tuple[tuple[float, .
         yield (*weight, beside, _likeness(_form(old.text), _form(new.text)), old.start), found
 
 
+def _is_no_value(phrase: str, new: Value) -> bool:
+    """Whether it is the phrase's verb, the subject of a remark ("crab is fine"), or a share of something."""
+    if new.shape == "word" and cues.BEFORE_VERB.search(phrase, 0, new.start):
+        return True
+    if new.shape in ("name", "word"):
+        return new.start == 0 and bool(cues.REMARKS.match(phrase, new.end))
+    return new.shape not in ("day", "time") and bool(cues.PART_OR_EXCESS.match(phrase, new.end))
+
+
 def _restates(phrase: _Phrase, clause: Earlier, old: Value, new: Value) -> bool:
     """Whether the message names the thing again and gives it a value of the same form, which needs no cue."""
     whole, known = f"{phrase.rest} | {phrase.text}", meaning_set(clause.text)
-    is_twin = old.shape == new.shape and (new.shape != "number" or _form(old.text) == _form(new.text))
-    if not (is_twin and clause.is_kept) or new.shape in ("name", "word"):
+    if not (old.shape == new.shape and clause.is_kept) or new.shape in ("name", "word"):
+        return False
+    if new.shape == "number" and not _same_make(old.text, new.text):
         return False
     if cues.ADDS.search(whole) or cues.UNREAL.search(whole) or _brings_in_someone(whole, known):
         return False
-    masked = _without(phrase.text, [new])
-    if cues.PLACES_SPEAKER.match(masked):  # "We are on 47", just after "My tent is on pitch 44"
-        return clause.turns_ago <= 1 and new.shape == "number" and not subject_of(clause.text) & BEINGS
-    if not (equated := cues.EQUATES.match(masked)) or cues.BYGONE.search(phrase.text):
-        return False
+    shape = masked(phrase.text, [new])
+    if cues.IS_SET_FOR.search(clause.text, 0, old.start):
+        shape = cues.ONSET.sub(" is", shape)
     thing = subject_of(clause.text) - _IDLE
+    if _is_near_copy(old.text, new.text) and _says_no_more(shape, phrase.rest, known):
+        is_named = any(_brings_up(part, frozenset([word])) for part in whole.split("|") for word in thing)
+        if clause.turns_ago <= 1 or is_named:
+            return True
+    if cues.GIVES_AGE.match(shape):
+        return bool(cues.GIVES_AGE.match(masked(clause.text, [old])))
+    if cues.PLACES_SPEAKER.match(shape):  # "We are on 47", just after "My tent is on pitch 44"
+        return clause.turns_ago <= 1 and new.shape == "number" and not subject_of(clause.text) & BEINGS
+    if not (equated := cues.EQUATES.match(shape)) or cues.BYGONE.search(phrase.text):
+        return False
+    if _has_other_head(shape, known):
+        return False
     if equated[1] and meaning_set(equated[1]) == subject_of(clause.text) != frozenset():
         return True
     if equated[1] and not equated[1].endswith(" one "):
-        return bool(thing) and topic(equated[1]) == thing
-    if masked.lower().startswith("use "):
-        return clause.turns_ago <= 1 and _likeness(old.text, new.text) >= _LEAST_LIKENESS
+        is_part = meaning_set(equated[1]) < subject_of(clause.text)  # "the code", after a word of the alarm
+        return bool(thing) and (topic(equated[1]) == thing or (is_part and thing <= meaning_set(whole)))
+    if _mentions(phrase.rest, old.text):
+        return any(cues.REJECTS.search(part) and _mentions(part, old.text) for part in phrase.rest.split("|"))
+    if clause.turns_ago <= 1 and shape.lower().startswith(("use ", "try ")):
+        return _likeness(old.text, new.text) >= _LEAST_LIKENESS
     has_rival = any(
         each.shape == new.shape and each.text != old.text and _form(each.text) == _form(new.text)
         for each in quantities(phrase.rest)
     )
     return not has_rival and any(_brings_up(part, thing) for part in phrase.rest.split("|"))
+
+
+def _is_near_copy(old: str, new: str) -> bool:
+    """Whether it is the old code with two figures swapped or one mistyped. Round sums are no codes."""
+    if len(old) != len(new) or old.endswith("00") or not re.fullmatch(r"\w*\d\w*", old):
+        return False
+    differ = sum(a != b for a, b in zip(old, new, strict=True))
+    return (differ == 2 and sorted(old) == sorted(new)) or (differ == 1 and len(old) > 4)
+
+
+def _says_no_more(shape: str, rest: str, known: frozenset[str]) -> bool:
+    """Whether a phrase, its value masked, has no subject or verb of its own."""
+    is_own = cues.SPEAKER.match(shape) or cues.BYGONE.search(shape) or cues.BARE_THING.match(shape)
+    return not (is_own or " has " in shape or re.search(r"\| (?:is|was) ", rest) or topic(shape) - known)
+
+
+def _has_other_head(phrase: str, known: frozenset[str]) -> bool:
+    """Whether its subject only belongs to the known thing: "the price of my flight"."""
+    head = cues.HEAD_OF.match(phrase)
+    return bool(head and topic(head[1]) - known)
 
 
 def _brings_up(phrase: str, thing: frozenset[str]) -> bool:
@@ -251,6 +313,7 @@ def _brings_in_someone(text: str, known: frozenset[str]) -> bool:
 
 def _names_in(text: str) -> frozenset[str]:
     found = (each for part in text.split("|") for each in values(part.strip()))
+    found = (each for each in found if not quantities(each.text))  # a month is nobody
     return topic(" ".join(each.text for each in found if each.shape == "name"))
 
 
@@ -266,7 +329,10 @@ def _pairs(phrase: str, clause: str) -> Iterator[tuple[Value, Value]]:
     for new in news:
         if not (_mentions(clause, new.text) or cues.NO_VALUE.fullmatch(new.text)):
             yield from ((part, new) for old in olds if (part := _same_quantity(old, new, clause)))
-    runs = _runs(phrase, known | _IDLE, whole=True)
+    # "Ann" and "Anne" have one stem, and are two names.
+    respelled = [name for name in _NAME.findall(phrase) if not _mentions(clause, name)]
+    names = meaning_set(" ".join(_NAME.findall(clause, 1))) & meaning_set(" ".join(respelled))
+    runs = _runs(phrase, (known - names) | _IDLE, whole=True)
     for new in runs:
         if new.shape == "word" and (news or len(runs) > 1) and not _kinds(new):
             continue
@@ -298,7 +364,7 @@ def _same_quantity(old: Value, new: Value, clause: str) -> Value | None:
 @remembered(2048)
 def _runs(text: str, skipped: frozenset[str], *, whole: bool = False) -> tuple[Value, ...]:
     """The names, and the other unbroken runs of telling words. Unless `whole`, only those after the verb."""
-    blanked = _without(text, quantities(text))
+    blanked = masked(text, quantities(text))
     verb = None if whole else cues.MAIN_VERB.search(blanked)
     runs: list[Value] = []
     for word in _WORD.finditer(blanked, verb.end() if verb else 0 if whole else len(text.partition(" ")[0])):
@@ -340,8 +406,10 @@ def _kind_word(old: Value, new: Value) -> Value:
 
 def _is_about_another(phrase: _Phrase, clause: str, old: Value, new: Value, is_tied: bool) -> bool:
     """Whether the phrase has its own person, thing or unit: "my sister's", "the return flight", "2 items"."""
-    known, text = meaning_set(clause), _without(phrase.text, [new])
+    known, text = meaning_set(clause), masked(phrase.text, [new])
     known |= kinds(known)
+    if _has_other_head(text, known):
+        return True
     if phrase.sign >= CHANGED and is_tied and _acts_on(text, known):
         return False
     if (topic(text) & BEINGS) - known or (topic(" ".join(cues.OWNED.findall(text))) - known):
@@ -352,18 +420,24 @@ def _is_about_another(phrase: _Phrase, clause: str, old: Value, new: Value, is_t
     is_role = old.shape == "name" and clause[: old.start].endswith(" is ")
     is_role = is_role and not (cues.IS_OR_HAS.search(text) or text[: new.start].endswith((" in ", " at ")))
     is_of_another = bool(subject_of(clause) & BEINGS) and not is_role
-    if cues.THIRD_PERSON.search(text) and not (known & BEINGS or not FIRST_PERSON.search(clause)):
+    is_of_someone = known & BEINGS or not FIRST_PERSON.search(clause) or (is_tied and old.shape == "name")
+    if cues.THIRD_PERSON.search(text) and not is_of_someone:
         return True
     if cues.SPEAKER.match(text) and (is_of_another or not (is_tied or cues.SPEAKER.match(clause))):
         is_headcount = cues.HEADS.search(clause) and re.search(r"(?i)\bwe\b", text)
         least = MISTAKEN if cues.IS_OR_HAS.search(text) else CHANGED
         if is_of_another or (phrase.sign < least and not is_headcount):
             return True
-    unit = cues.UNIT.match(phrase.text, new.end) if new.shape in ("number", "day") else None
+    is_labelled = topic(text[: new.start].rstrip().rpartition(" ")[2]) & subject_of(clause)  # "ward 12"
+    unit = (
+        cues.UNIT.match(phrase.text, new.end) if new.shape in ("number", "day") and not is_labelled else None
+    )
     if unit and (topic(unit[0]) - known or unit[0] in (" more", " of")):
         return not (cues.HEADS.fullmatch(unit[0].strip()) and cues.HEADS.search(clause))
+    if unit and unit[0].endswith("s") and topic(unit[0]) and not _mentions(clause, unit[0].strip()):
+        return not cues.UNIT.match(clause, old.end)  # "408 rooms" is a count, and "room 804" is none
     subject = cues.THING.search(text) or cues.BARE_THING.match(text)
-    return bool(subject and topic(subject[1]) - known)
+    return bool(subject and (topic(subject[1]) | (meaning_set(subject[1]) & _WORK)) - known)
 
 
 def _acts_on(phrase: str, known: frozenset[str]) -> bool:
@@ -391,13 +465,20 @@ def _is_meant(
         is_alike = is_alike or bool(cues.NAMING.search(before) or cues.BEFORE_PLACE.search(before))
     if cues.BYGONE.search(phrase.text) and not cues.BYGONE.search(clause.text) and sign < MISTAKEN:
         return False
+    if cues.UNREAL.search(phrase.text):
+        return False
     if is_named:
         rejected = (part for part in whole.split(" | ") if _mentions(part, old.text))
-        is_rejected = any(cues.REJECTS.search(part) or cues.BYGONE.search(part) for part in rejected)
+        is_rejected = any(
+            cues.REJECTS.search(part) or cues.BYGONE.search(part) or part.strip() == f"{old.text}?"
+            for part in rejected
+        )
         return (is_rejected or sign >= CHANGED) and (not others or (is_alike and sign >= CHANGED))
-    if cues.ADDS.search(whole) or cues.UNREAL.search(phrase.text) or cues.HERE.search(phrase.text):
+    adds = cues.ADDS.search(phrase.text if is_quantity and sign == MISTAKEN else whole)
+    if adds or cues.HERE.search(phrase.text):
         return False
     is_slip = _likeness(old.text, new.text) >= _LEAST_LIKENESS
+    is_other_sum = new.shape == "amount" and _form(old.text) != _form(new.text)
     is_pointed = bool(cues.POINTS_BACK.search(phrase.text))
     if "allerg" in clause.text.lower() and not is_quantity:  # A remark must never erase an allergy.
         is_plain = cues.MEANT.search(whole) or (sign > NO and is_alike and (is_pointed or sign == HESITATES))
@@ -415,7 +496,7 @@ def _is_meant(
         if others:
             return is_alike and sign >= CHANGED
         is_fragment = clause.turns_ago <= 1 and phrase.rest.strip(" |") and not re.search(VERB, phrase.text)
-        is_restated = is_pointed or is_fragment or cues.THING.match(phrase.text)
+        is_restated = is_pointed or (is_fragment and not is_other_sum) or cues.THING.match(phrase.text)
         is_topic = shared & topic(phrase.text) or sign or not topic(phrase.rest) - meaning_set(clause.text)
         return bool(is_topic and (sign > NO or (is_alike and is_restated)))
     if clause.turns_ago > 1:
@@ -426,9 +507,10 @@ def _is_meant(
         return False
     if (sign < MISTAKEN or others) and cues.BRINGS_UP.search(phrase.rest) and topic(phrase.rest):
         return False
-    if not sign and cues.SPEAKER.match(phrase.text):
+    if cues.SPEAKER.match(phrase.text) and (not sign or cues.OTHER_DEED.search(phrase.text)):
         return False
-    if cues.SOMEBODY.search(phrase.text) or (others and new.start == 0 and len(others) > 1):
+    is_subject = new.start == 0 and len(others) + bool(cues.IS_OR_HAS.match(phrase.text, new.end + 1)) > 1
+    if cues.SOMEBODY.search(phrase.text) or is_subject:
         return False  # another's slip, or the value opens a statement of its own
     if not (sign or is_pointed) and _names_in(phrase.rest) - meaning_set(clause.text):
         return False
@@ -437,7 +519,7 @@ def _is_meant(
     if sign >= CHANGED:
         return is_alike or sign == MISTAKEN or is_pointed or _opens_alike(clause.text, old, phrase.text, new)
     if is_quantity:
-        return bool(sign or is_slip or is_pointed or phrase.rest.strip(" |"))
+        return bool(sign or is_slip or is_pointed or (phrase.rest.strip(" |") and not is_other_sum))
     if sign == HESITATES:
         is_doubled = len(cues.HESITATES.findall(whole)) + bool(cues.NO.search(whole)) > 1
         is_framed = is_pointed or _opens_alike(clause.text, old, phrase.text, new)
@@ -449,12 +531,6 @@ def _is_meant(
     return is_explained and (
         is_slip or (is_alike and bool(is_pointed or is_alone or sign == NO) and not is_own_name)
     )
-
-
-def _without(text: str, values: Sequence[Value]) -> str:
-    for value in values:
-        text = text[: value.start] + "#" * len(value.text) + text[value.end :]
-    return text
 
 
 def _mentions(text: str, value: str) -> bool:
@@ -485,6 +561,12 @@ def _form(text: str) -> str:
 def _same_size(old: str, new: str) -> bool:
     first, second = (len(re.findall(r"\d", text)) or 1 for text in (old, new))
     return abs(first - second) <= 1
+
+
+def _same_make(old: str, new: str) -> bool:
+    """As "14A" and "3A" are, and not "14A" and "30"."""
+    first, second = (re.sub(r"(.)\1+", r"\1", _form(text.replace(",", ""))) for text in (old, new))
+    return first == second and _same_size(old, new)
 
 
 def _likeness(old: str, new: str) -> float:

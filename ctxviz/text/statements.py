@@ -70,6 +70,7 @@ def identity(key: str) -> str:
 @remembered(1024)
 def _identity(key: str) -> str:
     key = " ".join(key.casefold().replace("favourite", "favorite").replace("colour", "color").split())
+    key = re.sub(r"(?<=\w) id$", " number", key)
     if listed := _LISTED_KEY.fullmatch(key):
         return f"{listed[1].removeprefix('dis')} ({' '.join(terms(listed[2])) or listed[2]})"
     return key
@@ -135,6 +136,7 @@ _NO_PLAN = lazy(
     r"(?i)(?:it|that|this|there|he|she|they|you) is(?! for)|i am \S+$"
     rf"|(?:i|we) {_ADVERBS}(?:think|wonder|said|meant?|saw|heard|was|never|almost|nearly|\w+ not)\b"
     r"|.*\b(?:yesterday|today|last (?:night|week|year)|this morning|used to|my old)\b"
+    r"|.*\bi (?:wrote|typed|said|am thinking of)\b"
 )
 _OTHER_VALUE = lazy(r"(?<=[a-z] )[A-Z][a-z]|(?i:\b(?:password|passphrase|word|username|login) is\b)")
 ASKS_TO_KEEP = lazy(r"(?i)(?:please,? )?(?:remember|note|(?:do not|don'?t) forget|keep in mind)(?: that|:) ")
@@ -239,7 +241,8 @@ _PATTERNS: list[tuple[str, Callable[..., Pairs]]] = [
     (rf"(?:{_AM}|{_I}turned )(\d{{1,3}})(?: years? old| now|$|,)", lambda age: [("age", age)]),
     (rf"(?:{_I}live|{_AM}(?:based|living)) (?:in|at) (.+)", lambda text: entry("lives in", text)),
     (
-        rf"{_I}(?:have )?(?:just |finally |recently )?(?:moved|relocated)(?: from .{{1,40}}?| back)? to (.+)",
+        rf"{_I}(?:have )?(?:just |finally |recently )?"
+        r"(?:(?:moved|relocated)(?: from .{1,40}?| back)? to|settled in(?= (?-i:[A-Z]))) (.+)",
         lambda text: entry("lives in", text),
     ),
     (r"(?:my )?home is (?:now )?(?:in )?(?-i:(?=[A-Z]))(.+)", lambda text: entry("lives in", text)),
