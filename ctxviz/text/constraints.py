@@ -78,7 +78,12 @@ _UNSPACED_SIGNS = (
     "私|僕|うち|ください|下さい|お願い|[我请]",
     "まで|以内|中に|之前",
 )
-_IS_ENGLISH = lazy(any_of("the is to you and it that for of my with have are be i(?='|_[a-z]+_)"))
+_IS_ENGLISH = lazy(
+    any_of(
+        r"""the is to you and it that for of my with have are be i(?='|_[a-z]+_) this what from please thanks
+        help get find need want some\w+"""
+    )
+)
 _RULE_OF_HEALTH = lazy(_HEALTH)
 _IN_ENGLISH = [lazy(any_of(words)) for words in _ENGLISH_SIGNS]
 _IN_OTHERS = [

@@ -156,7 +156,9 @@ class Reader:
         ]
         if not earlier:
             return None
-        clauses = tuple(Earlier(told.text, self._turn - told.turn, bool(told.entries)) for told in earlier)
+        clauses = tuple(
+            Earlier(told.text, self._turn - told.turn, bool(told.entries), _has_key(told)) for told in earlier
+        )
         found = replacement(sentence, around, sign, clauses)
         return (earlier[found.which], found) if found else None
 
@@ -182,7 +184,7 @@ class Reader:
 
     def _withdraw(self, told: Told, heard: Heard) -> None:
         """Take back "I play the violin" on hearing "I don't play the violin any more"."""
-        if not cues.WITHDRAWS.search(told.text.partition(", not ")[0]):
+        if not cues.WITHDRAWS.search(told.text.partition(", not ")[0]) or cues.PERSISTS.search(told.text):
             return
         denied = meaning_set(cues.WITHDRAWS.sub(" ", told.text)) - meaning_set(cues.EMPHASIS)
         for was in self._candidates(denied) if denied else ():
@@ -231,6 +233,12 @@ class Reader:
             self._with_word[word].append(told)
 
 
+def _has_key(told: Told) -> bool:
+    return any(
+        not is_note(key) and label(key) not in ("wants", "likes", "dislikes") for key, _ in told.entries
+    )
+
+
 class _Part(NamedTuple):
     """What can be read of a sentence without the chat before it."""
 
@@ -251,7 +259,7 @@ def _parts(message: str) -> tuple[_Part, ...]:
         later = " | ".join(each for _, each in cut[at + 1 :] if each) if len(message) <= _LONGEST else ""
         marker = cues.MARKERS.match(typed)
         is_more = cues.GOES_ON.match(typed, marker.end() if marker else 0)  # "Sorry, and mango"
-        may_correct = len(text) <= _LONGEST and not is_more
+        may_correct = len(text) <= _LONGEST and not is_more and not cues.GREETS.fullmatch(typed)
         clauses = named = _with_entries(typed, text, named=False)
         if any(key == "name" for _, entries in clauses for key, _ in entries):
             named = _with_entries(typed, text, named=True)

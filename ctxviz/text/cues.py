@@ -23,8 +23,8 @@ MEANT = _any(
     r"\w\*(?!\S)|^\w+\*+$|(?<![^ ])\*\w[^*]*$|\W i mean\b|^i mean \w+(?: \w+)?(?:[,.!]|$)|不对|更正",
 )
 MISTAKEN = _any(
-    r"(?:make|change)_(?:that|it)(?!_(?:to_the|on_time|home)) second_thoughts?",
-    any_of("my_mind silly_me change_of_plans?"),
+    r"(?:make|change)_(?:that|it)(?!_(?:to_the|on_time|home|happen|through|work|count|better|sound))",
+    any_of("second_thoughts? my_mind silly_me change_of_plans?"),
     MEANT.pattern,
     "改[成到为]",
 )
@@ -72,7 +72,7 @@ REASSIGNS = lazy(
     r"|upgrad|transferr)ed (?:me|us|it)(?: back| forward| up| over)? (?=(?:to|for|onto) )"
     r"|put (?:me|us) (?=(?:in|on|at) )|(?:has|have|got) (?:me|us|it) (?:down|booked) (?=(?:for|as|at) ))"
 )
-ACTS_ON = lazy(r"(?i)\b(?:\w+ed|put|set|cut|brought) (?:my|our|the) ((?:[\w-]+ ){1,4}?)to #")
+ACTS_ON = lazy(r"(?i)\b(?:\w+ed|put|(?:re)?set|cut|brought) (?:my|our|the) ((?:[\w-]+ ){1,4}?)to #")
 # A phrase that does nothing but give a value, here a row of #. The group is the thing that has it.
 _IS = r"(?:is|are|will be|should be|becomes|reads)(?: (?:now|actually|really|in fact))?"
 EQUATES = lazy(
@@ -88,6 +88,9 @@ LOCATES = _any("in inside by near at with behind beside under from next_to")
 SOMEBODY = _any("someone somebody people everyone everybody")
 HERE = _any("here(?!'s|_is) outside")
 GOES_ON = lazy(r"(?i)(?:and|or(?! (?:rather|no|wait|actually)\b)) (?!(?:it|that|i|we|the|my)\b)")
+GREETS = lazy(
+    r"(?i)(?:(?:hi|hey|hello|thanks|thank you|cheers|bye|wow|yay|yep|yup|yeah|sure|congrats)\W*)+(?:\w+\W*)?"
+)
 TITLE = lazy(r"(?:Dr|Mrs?|Ms|Prof|St)\.?")
 
 # Words that a correction may use, whatever it is about.
@@ -190,11 +193,13 @@ PART_OR_EXCESS = lazy(r"(?i)(?: [a-z]+)? (?:of (?:the|my|our) |(?:is|are|was|wou
 OTHER_DEED = lazy(r"(?i)\b(?:forgot|failed|meant|went|had) to (?!say|type|write|put|be\b)[a-z]")
 GIVES_AGE = lazy(r"(?i)i am (?:actually |now |really )?#+(?: years old)?(?: now)?$")
 ONSET = lazy(r"(?i) (?:starts|begins|leaves|departs|kicks off)(?= (?:at|on) )")
+COUNTED = lazy(r" (?:[a-z]{2,}s|people|person)\b(?<! was)(?<! has)")
 UNIT = lazy(r" [a-z]+(?: us)?")
 HEADS = _any("people persons guests adults of_us table party seats")
 IS_OR_HAS = _any("is are am has have")
 DESCRIBES = lazy(r"(?i)(?:my|our) ")
 WITHDRAWS = _any(r"not(?!_(?:eat|drink|wait)\b) never no_longer sold quit stopped gave_up cancell?ed")
+PERSISTS = _any("(?:not|never)_(?:quit|stop|give_up|think_so)")
 SAME_SHAPE = {"amount": "number", "day": "date", "weekday": "date", "month": "date"}
 
 # Denials.

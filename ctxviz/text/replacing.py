@@ -27,6 +27,8 @@ _WORD = re.compile(r"[^\W\d_][\w'’-]*")
 _NAME = re.compile(r"\b[A-Z][a-z]+\b")
 _LEAST_LIKENESS = 0.6
 _LONGEST_VALUE, _LONGEST_PHRASE = 3, 10  # words
+_NEAR_SPELLING = 0.75
+_MOST_BESIDES = 6  # telling words that a message may add to a correction of a word
 _MOST_PAIRS = 24
 _SWAPPED = meaning_set("later")
 _WORK = meaning_set("work")  # idle as a verb, but a thing as a subject
@@ -46,6 +48,7 @@ class Earlier(NamedTuple):
     text: str
     turns_ago: int
     is_kept: bool  # the record holds it, so it is more than chatter
+    has_key: bool  # and holds it as a key's value
 
 
 class _Phrase(NamedTuple):
@@ -192,7 +195,7 @@ def _readings(phrase: _Phrase, clause: Earlier) -> Iterator[tuple[tuple[float, .
         is_plain = is_plain or (clause.turns_ago in (1, 2) and phrase.sign == MISTAKEN)
         if not (clause.is_kept or is_plain or (is_tied and clause.turns_ago)):
             continue
-        if _is_no_value(phrase.text, new):
+        if _is_no_value(phrase.text, new) or _is_mere_talk(phrase, clause, old, new):
             continue
         if not _restates(phrase, clause, old, new) and (
             (others and phrase.sign < CHANGED)
@@ -231,6 +234,36 @@ def _is_no_value(phrase: str, new: Value) -> bool:
     if new.shape in ("name", "word"):
         return new.start == 0 and bool(cues.REMARKS.match(phrase, new.end))
     return new.shape not in ("day", "time") and bool(cues.PART_OR_EXCESS.match(phrase, new.end))
+
+
+def _is_mere_talk(phrase: _Phrase, clause: Earlier, old: Value, new: Value) -> bool:
+    """Any word can stand for any other, so words need more than figures do: a slot, and little else said."""
+    if new.shape not in ("name", "word"):
+        return not phrase.sign and bool(cues.NO_VALUE.fullmatch(old.text))
+    whole = f"{phrase.text} | {phrase.rest}"
+    is_kin = bool(_kinds(old) & _kinds(new))
+    is_alike = is_kin or old.shape == new.shape == "name"
+    is_slot = old.shape == "name" or is_kin or topic(clause.text[old.end :]) <= topic(phrase.text)
+    is_rejected = any(cues.REJECTS.search(part) and _mentions(part, old.text) for part in whole.split("|"))
+    is_owned = bool(cues.MEANT.search(whole))
+    is_brief = len(clause.text.split()) <= _LONGEST_PHRASE and clause.is_kept
+    known = meaning_set(clause.text)
+    said_besides = len(topic(whole) - known - meaning_set(new.text))
+    if is_rejected or is_owned:
+        return not (is_alike or is_brief) or said_besides > _MOST_BESIDES * (1 + is_alike)
+    if not (is_slot and (is_brief or (is_alike and phrase.sign in (NO, HESITATES)))):
+        return True
+    if said_besides > (_MOST_BESIDES if phrase.sign else _MOST_BESIDES // 2):
+        return True
+    if is_kin or _likeness(old.text, new.text) >= _NEAR_SPELLING:
+        return False
+    if phrase.sign in (NO, HESITATES):
+        return clause.turns_ago > 1 and not clause.has_key
+    # A capital that opens a sentence makes no name.
+    is_named = is_alike and (clause.has_key or (phrase.sign and new.start > 0))
+    is_framed = cues.POINTS_BACK.search(phrase.text) or _acts_on(masked(phrase.text, [new]), known)
+    is_stated = cues.THING.match(phrase.text) and new.end == len(phrase.text)
+    return not (is_named or (phrase.sign and clause.has_key and (is_framed or is_stated)))
 
 
 def _restates(phrase: _Phrase, clause: Earlier, old: Value, new: Value) -> bool:
@@ -350,6 +383,8 @@ def _same_quantity(old: Value, new: Value, clause: str) -> Value | None:
     if old.shape == "date" and new.shape in ("day", "number", "month"):
         part = re.search(r"[^\W\d]{3,}" if new.shape == "month" else r"\d\d?(?:st|nd|rd|th)?\b", old.text)
         return Value(old.shape, part[0], old.start + part.start()) if part else None
+    if old.shape == "number" and cues.COUNTED.match(clause, old.end):
+        return None  # "3 days" is no hour and no date
     if (old.shape, new.shape) == ("number", "time"):
         return (
             old

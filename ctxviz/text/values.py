@@ -104,7 +104,7 @@ _QUANTITIES = {
     rf"|^(?!first|second){_ORDINAL}(?=,|\W*$)",
     "amount": rf"[$£€¥]{_FIGURE}k?|{_FIGURE}(?= ?(?:dollars|euros|pounds|quid|bucks|€))",
     "number": rf"\+?{_CODE}(?: (?=\d)(?!{CLOCK}){_CODE})*+"
-    rf"|(?!(?<=[a-z]{{2}} )(?<!for )(?<!just )(?<!only )(?<!have )one\b){NUMBER}(?: (?:hundred|thousand))?",
+    rf"|(?!(?<=[a-z] )(?<!for )(?<!just )(?<!only )(?<!have )one\b){NUMBER}(?: (?:hundred|thousand))?",
 }
 _QUANTITY = lazy(
     r"(?<![a-z\d])(?:" + "|".join(f"(?P<{shape}>{each})" for shape, each in _QUANTITIES.items()) + ")", re.I

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ctxviz.text import cues
 from ctxviz.text.caching import SENTENCE, remembered
 from ctxviz.text.constraints import RULE, binding
-from ctxviz.text.replacing import sign_of_change
+from ctxviz.text.replacing import HESITATES, MISTAKEN, sign_of_change
 from ctxviz.text.sections import split
 from ctxviz.text.statements import is_note, statements
 from ctxviz.text.words import is_question, stems, terms, word_set, words
@@ -76,7 +76,9 @@ def weigh(text: str) -> Worth:
     if is_question(text):  # A question tells less than a statement, apart from what it names.
         weights |= dict.fromkeys(topic, ASKED)
     keys = {key for key, _ in statements(text) if not is_note(key)} - {"wants"}
-    corrects = bool(sign_of_change(text))
+    sign = sign_of_change(text)
+    # A "no" or a "now" mostly takes nothing back. Where one does, the line is kept with what it corrects.
+    corrects = sign in (HESITATES, MISTAKEN) or bool(sign and cues.REPLACES.search(text))
     lasting = 0.0
     if (binds := binding(text)) == RULE:
         lasting = DECIDED if is_question(text) and not keys else VITAL

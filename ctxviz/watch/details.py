@@ -95,6 +95,8 @@ def _candidates(text: str, *, with_values: bool) -> Iterator[tuple[int, str, str
         for key, value in statements(sentence):
             if value.isdigit() and not with_values:
                 continue
+            if value.isdigit() and len(value) < 3 and (named := f"{key} is {value}") in sentence:
+                yield 1, named, value  # So short a number could be anything.
             if value and not is_note(key) and len(value.split()) <= 9 and not (value.isdigit() and found):
                 yield (3 if label(key) in ("likes", "dislikes", "wants") else 1), value, value
         for each in found if with_values else ():

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from ctxviz.chat import Message, ToolCall
 from ctxviz.memory.notes import SUMMARY_HEADING
 from ctxviz.memory.summary import instruction, left_out, prompt, roll, shrink, written
+from ctxviz.text.worth import weigh
 
 
 def user(*texts):
@@ -187,3 +188,10 @@ def test_every_summary_holds_to_its_budget(any_cost, chat, text, budget, smaller
     for note, limit in ((start, budget), (summary, budget), (shrink(summary, smaller, any_cost), smaller)):
         assert note.tokens == (any_cost(note.text) if note.text else 0) <= limit
         assert [line.source for line in note.lines] == sorted(line.source for line in note.lines)
+
+
+@pytest.mark.parametrize(
+    "text", ["No, that's all for now.", "Find me a taxi", "Now for a hotel in New York."]
+)
+def test_a_no_a_now_or_a_me_makes_no_line_last(text):
+    assert weigh(text).lasting == 0

@@ -1,3 +1,4 @@
+import json
 import re
 import subprocess
 import sys
@@ -49,6 +50,14 @@ def test_the_record_the_watch_and_the_stand_in_agree():
 
 def test_a_statement_before_a_question_is_kept_as_typed():
     assert without_questions("I'm Ana, what's my name?") == "I'm Ana"
+
+
+def test_long_friendly_chats_are_seldom_taken_to_correct_anything(shared):
+    heard = []
+    for line in (shared / "data/recall/locomo.jsonl").read_text("utf-8").strip().split("\n"):
+        reader = Reader()
+        heard += [reader.hear(m["content"]) for m in json.loads(line)["messages"] if m["role"] == "user"]
+    assert sum(bool(each.changes) for each in heard) < 0.015 * len(heard)
 
 
 @pytest.mark.parametrize("check", ["corrections", "constraints"])

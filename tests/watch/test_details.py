@@ -39,6 +39,10 @@ def test_suggests_constraints_names_numbers_and_dates():
     assert "14 March" not in watch.suggest(chat, ["fly on 14 march"])
 
 
+def test_suggests_a_short_number_with_what_it_numbers():
+    assert watch.suggest(chat_of("My locker is 417.", "My peg is 17.")) == ["peg is 17", "417"]
+
+
 def test_suggests_only_the_corrected_value():
     assert watch.suggest(chat_of("The party is on 3 June.", "Actually, the party is on 5 June.")) == [
         "5 June"
