@@ -20,6 +20,7 @@ class Result(NamedTuple):
 class _Fault(NamedTuple):
     text: str
     unsure: bool = False
+    is_missing: bool = False  # a watched detail was not found
 
 
 def check(lesson: Lesson, scenario: Scenario, *, reminded: bool = False) -> Result:
@@ -36,7 +37,11 @@ def check(lesson: Lesson, scenario: Scenario, *, reminded: bool = False) -> Resu
     if fault := next(_faults(lesson, reading), None):
         typed = f" Turns that you add do not count: the check is on turn {reading.request.turn}."
         has_typed = len(scenario.chat.messages) > len(judged.chat.messages)
-        return Result(False, fault.text + typed * has_typed, fault.unsure, number)
+        # Other words may well say the same, and the check cannot know.
+        has_written = _has_notes(start, scenario) or not _has_same_prompt(start, scenario)
+        is_about_words = fault.is_missing and has_written
+        advice = typed if has_typed else " The check goes by words, so try those in quotes." * is_about_words
+        return Result(False, fault.text + advice, fault.unsure, number)
     return Result(True, lesson.fill(task.explanation, reading), request=number)
 
 
@@ -51,13 +56,20 @@ def _broken_rules(start: Scenario, now: Scenario, may_change: frozenset[Freedom]
         yield f"The reply needs its reserve of {start.reserve:,} tokens, and yours is {now.reserve:,}."
     if (now.model, now.prices, now.pause_seconds) != (start.model, start.prices, start.pause_seconds):
         yield "The model, its prices and the pauses belong to the task. Undo that, or press Start again."
-    same_prompt = (edits.system_prompt(now), now.chat.facts) == (edits.system_prompt(start), start.chat.facts)
-    if not same_prompt and "prompt" not in may_change:
+    if not _has_same_prompt(start, now) and "prompt" not in may_change:
         yield "The system prompt and the facts serve every user, so leave them as they were."
-    written = [text for key, text in now.summaries.items() if text != start.summaries.get(key)]
-    is_retyped = now.record != start.record or any(text.author == "person" for text in written)
-    if is_retyped and "notes" not in may_change:
+    if _has_notes(start, now) and "notes" not in may_change:
         yield "Typing it into the record or the summary does not count here. Make the app carry it."
+
+
+def _has_same_prompt(start: Scenario, now: Scenario) -> bool:
+    return (edits.system_prompt(now), now.chat.facts) == (edits.system_prompt(start), start.chat.facts)
+
+
+def _has_notes(start: Scenario, now: Scenario) -> bool:
+    """Whether the visitor has typed into the record or a summary."""
+    written = [text for key, text in now.summaries.items() if text != start.summaries.get(key)]
+    return now.record != start.record or any(text.author == "person" for text in written)
 
 
 def _faults(lesson: Lesson, reading: Reading) -> Iterator[_Fault]:
@@ -77,9 +89,11 @@ def _faults(lesson: Lesson, reading: Reading) -> Iterator[_Fault]:
     # The desk's own judgement, so the check and the red box cannot disagree. A plain miss is named first.
     for status in sorted(reading.statuses(), key=lambda status: status.unsure):
         if status.unsure:
-            yield _Fault(f"“{status.detail}” may be in the request. {status.why}", unsure=True)
+            yield _Fault(
+                f"“{status.detail}” may be in the request. {status.why}", unsure=True, is_missing=True
+            )
         elif not status.kept:
-            yield _Fault(f"“{status.detail}” is not in the request. {status.why}")
+            yield _Fault(f"“{status.detail}” is not in the request. {status.why}", is_missing=True)
     for need in lesson.task.needs:
         if (judgement := need.judge(lesson.value(need.figure, reading))) != "yes":
             yield _Fault(lesson.fill(need.otherwise, reading), judgement == "unsure")

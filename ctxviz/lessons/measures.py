@@ -114,6 +114,7 @@ MEASURES: dict[str, Callable[[Reading], Value]] = {
     "first_rejected": _first_rejected,
     "turns_sent": _turns_sent,
     "kept": lambda r: sum(status.kept for status in r.statuses()),
+    "fetched": lambda r: sum(status.place == "retrieved" for status in r.statuses()),
     "missing": lambda r: " and ".join(f"“{each.detail}”" for each in r.statuses() if not each.kept),
     "depth": _depth,
     "buried": lambda r: sum(placed.is_buried for placed in r.places()),

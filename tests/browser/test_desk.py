@@ -156,6 +156,11 @@ def test_text_that_cannot_be_sent_is_refused_and_the_chat_stays(empty_desk):
     visitor.page.get_by_label("The document's text").fill(long * 100)
     visitor.click("Add it to the chat")
     expect(problem(visitor).last).to_contain_text("the limit is 200,000")
+    visitor.page.keyboard.press("Escape")
+    expect(visitor.page.get_by_role("dialog")).to_have_count(0)
+    visitor.settle()
+    visitor.click("Paste a document")
+    expect(visitor.page.get_by_label("The document's text")).to_have_value(long * 100)
     expect(visitor.headline).to_contain_text("Turn 1:")
 
 

@@ -43,6 +43,8 @@ def test_a_reply_streams_in_and_the_visitor_chooses_who_answers(model, visit):
     box.fill("Which cake?")
     box.press("Enter")
     expect(visitor.page.locator(".cv-streaming")).to_contain_text("<b>Lemon")
+    expect(visitor.page.get_by_role("img", name="Running")).to_be_visible()
+    expect(visitor.page.get_by_role("button", name="Stop")).to_have_count(1)  # ours, and not Streamlit's
     rest.set()
     for words in ("real model, mock-model", "<b>Lemon cake.", "Cached: 640", "cut the request silently"):
         expect(reply(visitor)).to_contain_text(words)
@@ -220,7 +222,7 @@ def test_the_position_test_states_its_cost_and_keeps_partial_results(model, visi
     visitor.unfold("Run it on this server's model")
     expect(visitor.page.get_by_text("45 calls will send about 31,500 tokens")).to_be_visible()
     assert model.bodies == []
-    visitor.page.get_by_role("button", name="Run the test").dblclick(delay=100)
+    visitor.page.get_by_role("button", name="Run the test").dblclick()
     expect(visitor.page.get_by_text("5 of 45 calls")).to_be_visible()
     expect(visitor.page.get_by_role("button", name="Running…")).to_be_disabled()
     visitor.page.get_by_role("button", name="Stop and keep").click()

@@ -20,6 +20,7 @@ def wanted():
     overrides = selectors_in(styles.STREAMLIT_SHEET)
     uses = (re.sub(CONDITION, "", each) for sheet in styles.sheets() for each in selectors_in(sheet))
     found = {*styles.SELECTORS, *overrides, *(each for each in uses if ":--" in each)}
+    found = {each for each in found if "Running" not in each}  # only during a call: see test_live.py
     return sorted({styles.expanded(each).removesuffix("::after") for each in found})
 
 

@@ -9,6 +9,11 @@ from ctxviz.scenario import codec, journal, saved
 from tests.browser.driver import ROOT, free_port, serve
 from tests.scenario.scenarios import VERSION_1, request_log
 
+FIRST_HEADLINE_SEEN = """() => {
+    const headline = document.querySelector('.cv-headline');
+    return headline?.checkVisibility({visibilityProperty: true}) && headline.textContent;
+}"""
+
 
 def kept(visitor):
     return journal.read(visitor.page.evaluate("localStorage['ctxviz:own']"))
@@ -31,7 +36,9 @@ def test_work_outlives_a_reload_is_private_and_can_be_erased(server, visit):
     assert ana.page.evaluate("Object.keys(localStorage).filter(key => key.startsWith('ctxviz'))") == []
     ana.say("My dog is called Biscuit.")
     ana.enter("Window, in tokens", 4321)
+    own_headline = ana.headline.inner_text()
     ana.page.reload()
+    assert ana.page.wait_for_function(FIRST_HEADLINE_SEEN).json_value() == own_headline  # never the example's
     expect(chat(ana)).to_contain_text("Biscuit")
     expect(ana.page.get_by_label("Window, in tokens")).to_have_value("4321")
 

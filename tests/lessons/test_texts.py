@@ -57,7 +57,7 @@ def test_a_step_is_short_and_a_task_states_its_bounds(number):
         bound
         for need in lesson.task.needs
         for bound in (need.at_least, need.at_most)
-        if bound and need.figure != "timestamps"
+        if bound and need.figure not in ("timestamps", "fetched")
     }
     assert {float(each.replace(",", "")) for each in stated} == bounds
 

@@ -145,14 +145,15 @@ def _controls(caller: Caller) -> position.Plan | None:
     place = st.empty()
     if not place.button("Run the test", type="primary"):
         return None
-    place.button("Running…", disabled=True)  # another press would pay for the first calls twice
+    with place.container(horizontal=True, gap="xsmall"):
+        st.button("Running…", disabled=True)  # another press would pay for the first calls twice
+        st.button("Stop and keep the results", key="position_stop")
     return plan
 
 
 def _run(caller: Caller, plan: position.Plan) -> None:
     # Any click starts a new run of the page, which ends this one at its next drawing. The new run may
     # start while a call is still out, so a trial is kept only after a drawing has shown that it has not.
-    st.button("Stop and keep the results", key="position_stop")
     results, earlier = position.begin(caller, plan), _OWN_RESULTS.get()
     bar = st.progress(0.0, f"0 of {results.planned} calls")
     for _ in position.run(caller, plan, results):
