@@ -64,6 +64,9 @@ def test_every_selector_of_streamlits_markup_matches(server, visit):
     look(":--table-download :--button-label")
 
     page.goto(f"{server}/lessons?lesson=3")
+    # This one is there only until the browser has answered, so it is looked for in every frame.
+    left.remove(note := styles.expanded(":--element:has(.cv-loading-note)"))
+    page.wait_for_function("selector => !!document.querySelector(selector)", arg=note)
     look(".st-key-lesson_choices :--button-label")
     page.locator(".st-key-lesson_choices button").first.click()
     look(".st-key-lesson_outcome .cv-notice")
