@@ -91,6 +91,7 @@ GOES_ON = lazy(r"(?i)(?:and|or(?! (?:rather|no|wait|actually)\b)) (?!(?:it|that|
 GREETS = lazy(
     r"(?i)(?:(?:hi|hey|hello|thanks|thank you|cheers|bye|wow|yay|yep|yup|yeah|sure|congrats)\W*)+(?:\w+\W*)?"
 )
+JUDGES = lazy(r"(?i)\b(?:great|good|fine|cool|bad|nice|lovely|awful|terrible|real|very|such an?|quite an?) $")
 TITLE = lazy(r"(?:Dr|Mrs?|Ms|Prof|St)\.?")
 
 # Words that a correction may use, whatever it is about.
@@ -123,7 +124,7 @@ PHRASE_END = lazy(
 )
 REJECTS = _any(
     """not never instead_of rather_than no_longer no_good wrong forget ignore scrap cancel cancell?ed sold
-    left quit closed retired expired resigned gone_off (?:is|was)_(?:taken|full|overbooked|unavailable)
+    left quit closed retired expired resigned died gone_off (?:is|was)_(?:taken|full|overbooked|unavailable)
     got_rid by_(?:mistake|accident) wrongly mistakenly"""
 )
 STANDS = _any(
@@ -204,7 +205,7 @@ SAME_SHAPE = {"amount": "number", "day": "date", "weekday": "date", "month": "da
 
 # Denials.
 SUMMARY_DENIAL = lazy(r"(?i)\b(?:no|not|never|without|cannot)\b|n['’]t\b|[不没别]")
-WATCH_DENIALS = frozenset(("no", "not", "never", "cannot", "without", "nor"))
+WATCH_DENIALS = frozenset(("no", "not", "never", "cannot", "without", "nor", "nobody", "neither"))
 STANDIN_DENIAL = lazy(
     any_of(r"not(?!_(?:eat|drink)\b) never no_longer ha(?:ve|s)_no hates? dislikes? detests? loathes? least"),
     re.I,

@@ -243,6 +243,8 @@ def _is_mere_talk(phrase: _Phrase, clause: Earlier, old: Value, new: Value) -> b
     whole = f"{phrase.text} | {phrase.rest}"
     is_kin = bool(_kinds(old) & _kinds(new))
     is_alike = is_kin or old.shape == new.shape == "name"
+    if not is_kin and new.shape == "word" and cues.JUDGES.search(phrase.text, 0, new.start):
+        return True  # "it is a great place"
     is_slot = old.shape == "name" or is_kin or topic(clause.text[old.end :]) <= topic(phrase.text)
     is_rejected = any(cues.REJECTS.search(part) and _mentions(part, old.text) for part in whole.split("|"))
     is_owned = bool(cues.MEANT.search(whole))
