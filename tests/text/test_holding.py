@@ -20,7 +20,7 @@ JUDGED = {
             | Priya is allergic to lemons and fond of walnuts | walnut allergy: none
             | Priya is allergic to lemons and walnuts are her favourite
             | She can't eat walnuts but she is not allergic | Priya is no longer allergic to walnuts
-            | Priya was allergic to walnuts but isn't now""",
+            | Priya was allergic to walnuts but isn't now | Priya thinks nobody is allergic to walnuts""",
         "unsure": """Priya may be allergic to walnuts | Priya can't eat walnuts | Priya is allergic to nuts
             | Is Priya allergic to walnuts? | Priya is allergic to lemons and bakes walnuts
             | Some people are allergic to walnuts | Priya is alergic to walnuts""",

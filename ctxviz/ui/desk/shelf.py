@@ -65,7 +65,7 @@ def _table(replay: Replay, found: Retrieval) -> None:
     policy = replay.setup.policy
 
     def row(hit: Hit, fate: str) -> list[Cell]:
-        place = "facts" if hit.source < 0 else f"turn {replay.turn_of(hit.source)}"
+        place = "facts" if hit.source < 0 else str(replay.turn_of(hit.source))
         likeness = None if hit.by_meaning is None else f"{hit.by_meaning:.2f}"
         scores: list[Cell] = (
             [round(hit.by_words, 1), likeness] if policy.needs_embeddings else [round(hit.score, 1)]
@@ -73,14 +73,14 @@ def _table(replay: Replay, found: Retrieval) -> None:
         return [fate, *scores, place, excerpt(hit.text, 110)]
 
     fetched = sorted(found.hits, key=lambda hit: -hit.score)[:_LISTED]
-    rows = [row(hit, "↩ fetched") for hit in fetched] + [row(hit, "stayed") for hit in found.passed]
+    rows = [row(hit, "fetched") for hit in fetched] + [row(hit, "stayed") for hit in found.passed]
     if policy.search_facts:
         listed = {hit.text for hit in (*found.hits, *found.passed)}
         others = [section for _, section in facts_sections(replay.chat.facts) if section not in listed]
         rows += [row(Hit(-1, "", section, 0.0, True), "stayed") for section in others[:_LISTED]]
     if rows:
         scores = ("Words", "Meaning") if policy.needs_embeddings else ("Score",)
-        text.table("The shelf", ("", *scores, "From", "Text"), rows, marked=range(len(fetched)))
+        text.table("The shelf", ("", *scores, "Turn", "Text"), rows, marked=range(len(fetched)))
 
 
 def _map(replay: Replay, request: Request, found: Retrieval) -> None:
@@ -104,8 +104,10 @@ def _map(replay: Replay, request: Request, found: Retrieval) -> None:
         {"type": "circle", "x0": -r, "y0": -r, "x1": r, "y1": r, "line": {"color": FAINT, "width": 1}}
         for r in _RINGS
     ]
-    axis = {"visible": False, "range": [-1.15, 1.15]}
-    note = {"x": nearest.x, "y": nearest.y, "text": label(excerpt(nearest.text, 40)), "ax": 0, "ay": -28}
+    axis = {"visible": False, "range": [-1.25, 1.25]}
+    # Its label stands outside the rings, where it covers no point.
+    beyond = {"axref": "x", "ayref": "y", "ax": nearest.x / 2, "ay": 1.16 if nearest.y > 0 else -1.16}
+    note = {"x": nearest.x, "y": nearest.y, "text": label(excerpt(nearest.text, 40)), "standoff": 6} | beyond
     chart = figure(
         traces,
         shapes=rings,
