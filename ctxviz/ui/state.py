@@ -34,6 +34,7 @@ UNDO_STEPS = 30
 
 _outlive_erasing: set[str] = set()
 _already_read: ContextVar[dict[str, Any] | None] = ContextVar("already_read", default=None)
+_borrowed: ContextVar[str] = ContextVar("borrowed", default="")
 
 
 @contextmanager
@@ -161,8 +162,19 @@ def use(name: str) -> None:
     _IN_USE.set(name)
 
 
+@contextmanager
+def borrowing(name: str) -> Iterator[None]:
+    """Use a workspace in this thread alone. A run can be overtaken at any line, and the next one's
+    callbacks must still find the workspace that the visitor sees."""
+    entered = _borrowed.set(name)
+    try:
+        yield
+    finally:
+        _borrowed.reset(entered)
+
+
 def in_use() -> str:
-    return _IN_USE.get()
+    return _borrowed.get() or _IN_USE.get()
 
 
 def workspace() -> Workspace:

@@ -98,13 +98,13 @@ def restore() -> None:
         _take_stored(keeper, reply.get("stored", {}))
         keeper.aside = reply.get("aside", keeper.aside)
     state.AWAITS_STORAGE.set(bool(_awaited(keeper)))
-    state.use(linked.home())
-    live.collect()
-    if state.AWAITS_STORAGE.get():
-        # The first desk may refuse a turn that the restored one has room for.
-        keeper.turns += filter(None, [talk.UNSENT.get()])
-    else:
-        _take_turns_again(keeper)
+    with state.borrowing(linked.home()):
+        live.collect()
+        if state.AWAITS_STORAGE.get():
+            # The first desk may refuse a turn that the restored one has room for.
+            keeper.turns += filter(None, [talk.UNSENT.get()])
+        else:
+            _take_turns_again(keeper)
 
 
 def veil() -> None:

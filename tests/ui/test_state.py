@@ -43,3 +43,16 @@ def test_a_slot_is_one_visitors_own_and_lasts_until_it_is_taken_or_erased():
     assert ana.run().text[0].value == "2 2 left none"
     assert ben.run().text[0].value == "1 1 none none"
     assert ana.button[0].click().run().text[0].value == "1 3 none none"
+
+
+def lesson_overtaken_after_restoring():
+    from ctxviz.ui import state, storage
+
+    state.use(state.LESSON)
+    storage.restore()
+
+
+def test_a_run_that_is_overtaken_leaves_the_next_press_to_the_lesson():
+    app = AppTest.from_function(lesson_overtaken_after_restoring).run(timeout=60)
+    assert not app.exception
+    assert app.session_state["workspace"] == "lesson"
