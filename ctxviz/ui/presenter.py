@@ -56,7 +56,6 @@ def lead(move: Callable[[int], None], options: Callable[[], None]) -> None:
 
 
 def show(place: DeltaGenerator) -> None:
-    """presenter.css turns the mode on wherever it finds the bar that this draws."""
     clicker = _CLICKER.get()
     with place:
         st.components.v2.component("presenter", js=_SCRIPT)(

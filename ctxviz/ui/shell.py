@@ -59,11 +59,11 @@ def _run() -> None:
     menu = {section: list(map(copy, pages)) for section, pages in _MENU.get().items()}
     current = st.navigation(menu, position="top")
     st.set_page_config(f"{current.title} · ctxviz", "🗂️", "wide", initial_sidebar_state=250)
-    st.html(styles.html(desk_only=not current.url_path))
     state.HAS_DIALOG.set(False)
     sharing.note_address(current.url_path)
     following.prepare()
     storage.restore()
+    st.html(styles.html(desk_only=not current.url_path, presenting=presenter.is_on()))
     _use_workspace(current.url_path == "lessons")
     live.follow_shape()
     linked.go_to_request()

@@ -11,7 +11,7 @@ from tests.browser.driver import PHONE
 from tests.ui.selectors import selectors_in
 
 # What says when a rule applies, such as "in a lesson", and not where.
-CONDITION = r"^(&|html|:--app(?=:))(:has\(.*?\)+|:not\(.*?\)+)* "
+CONDITION = r"^(&|html:root|:--app(?=:))(:has\(.*?\)+|:not\(.*?\)+)* "
 UNMATCHED = "selectors => selectors.filter(selector => !document.querySelector(selector))"
 
 

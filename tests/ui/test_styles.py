@@ -47,7 +47,8 @@ def test_every_name_is_defined_and_used():
 
 def test_every_sheet_is_loaded_but_the_desk_is_not_sent_other_pages():
     assert set(styles.sheets()) == {styles.STREAMLIT_SHEET, *SHEETS}
-    desk, whole = styles.html(desk_only=True), styles.html(desk_only=False)
+    desk, whole = styles.html(desk_only=True, presenting=False), styles.html(desk_only=False, presenting=True)
+    assert "html:root" in whole and "html:root" not in desk
     assert ".cv-chat {" in desk
     assert ".cv-policies {" in whole and ".cv-policies {" not in desk
     assert not re.search(r":--|/\*|@custom", whole)

@@ -7,6 +7,7 @@ from pathlib import Path
 _HERE = Path(__file__).parent
 _UI = _HERE.parent
 STREAMLIT_SHEET = _HERE / "streamlit.css"
+_PRESENTER_SHEET = _UI / "presenter.css"
 _DESK_FOLDERS = ("desk", "live")
 _DEFINITION = re.compile(r"^@custom-selector (:--[\w-]+) (.+);$", re.MULTILINE)
 
@@ -20,9 +21,10 @@ def sheets(*, desk_only: bool = False) -> list[Path]:
 
 
 @cache
-def html(*, desk_only: bool) -> str:
+def html(*, desk_only: bool, presenting: bool) -> str:
     """The sheets as one short `<style>`, since Streamlit scans it again on every run."""
-    css = "".join(rules(sheet) for sheet in sheets(desk_only=desk_only))
+    wanted = (sheet for sheet in sheets(desk_only=desk_only) if presenting or sheet != _PRESENTER_SHEET)
+    css = "".join(map(rules, wanted))
     return f"<style>{' '.join(expanded(css).split())}</style>"
 
 
