@@ -114,6 +114,8 @@ class Visitor:
         self.page.goto(url)
         self.headline = self.page.locator(".cv-headline").first
         expect(self.headline).to_be_visible(timeout=90_000)  # a cold server still has the app to import
+        # The plain buttons are drawn a moment before the script that hears them has loaded.
+        self.page.wait_for_function("window.ctxvizButtons && window.ctxvizStorage")
         self.settle()
 
     def settle(self):

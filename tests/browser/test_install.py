@@ -52,14 +52,14 @@ def check_asks_for_every_requirement(scripts):
     assert asked == set(map(Requirement, filter(None, lines)))
 
 
-def check_themed_app(visit, url):
+def check_themed_app(visit, url, paths=("compare", "cost", "cache", "lessons", "tokens", "position")):
     visitor = visit(url)
     expect(visitor.headline).to_contain_text("turn 2 was dropped")
     expect(visitor.page.get_by_role("button", name="Pin it")).to_have_css(
         "background-color", "rgb(47, 93, 159)"
     )
     expect(visitor.page.locator(".cv-card").first).to_have_css("border-left-width", "5px")
-    for path in ("compare", "cost", "cache", "lessons", "tokens", "position"):
+    for path in paths:
         visitor.page.goto(f"{url}/{path}")
         expect(visitor.headline).to_be_visible()
         visitor.settle()
@@ -80,7 +80,7 @@ def test_from_a_git_url(requirements, tmp_path, empty, visit):
     scripts = install(tmp_path, f"git+{ROOT.as_uri()}", beside=requirements)
     check_asks_for_every_requirement(scripts)
     with serve([scripts / "ctxviz", "serve"], cwd=empty) as url:
-        check_themed_app(visit, url)
+        check_themed_app(visit, url, paths=["lessons"])  # pip builds the same wheel as above
 
 
 def test_the_images_own_files_and_commands_from_requirements_alone(requirements, empty, visit):
