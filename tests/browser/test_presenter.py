@@ -79,6 +79,7 @@ def test_a_clicker_runs_the_workshop_and_no_quick_press_is_lost(public_server, v
     press("PageDown", 1, "The answer is")
     for subject in (".cv-spotlight .cv-dropped", ".cv-lost", ".cv-reply"):
         expect(page.locator(subject)).to_be_in_viewport(ratio=0.99)
+    expect(page.locator(".cv-lost")).not_to_contain_text("Bring it back", use_inner_text=True)
     press("PageUp", 1, "Show the answer")
     press("PageUp", 1, "Get the model to answer with Mirela's name")
     press("PageDown", 1 + whole(3) + 3, "A summary is written before")
