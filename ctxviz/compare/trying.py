@@ -141,15 +141,17 @@ class _Trial:
             if most < self.least() or (is_floor and self.is_dearer(quick, most)):
                 return None
         if is_new and _effort(policy)[0] and (mark := self._mark(most)):
-            share, spent = _FIRST_CHECK, 0.0
+            share, step, spent = _FIRST_CHECK, _FIRST_CHECK, 0.0
             while share < 1:
                 start = replace(chat, messages=chat.messages[: self._turn_near(share)])
                 since = len(begun.requests) if begun else 0
                 begun = begun.updated(start, setup) if begun else Replay.of(start, setup)
-                if (spent := spent + sum(self._dollars(begun, since))) > mark:
+                added = sum(self._dollars(begun, since))
+                if (spent := spent + added) > mark:
                     return None
-                # Look again just after the bill would pass the best one at this pace.
-                share = share / max(spent / mark, 1 / 2) + _FIRST_CHECK / 2
+                # Look again just after the bill would pass the best one at its latest pace.
+                step = min(share, step * (mark - spent) / added if added else share) + _FIRST_CHECK / 4
+                share += step
         return self.replay(name, policy, begun)
 
     def is_dearer(self, replay: Replay, kept: int) -> bool:
