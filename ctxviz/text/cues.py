@@ -119,6 +119,7 @@ PHRASE_END = lazy(
     r"| (?=its \S+$|with an? [a-z]\b)|(?<!\bi)(?<!\bit) (?:says|said|tells me|told me|reminded me)(?: that)? "
     r"| and (?=(?:bought|got|joined|went|gone|took|started|switched|moved)\b)"
     r"|(?<!year)(?<!time)(?<!wish)(?<!if)(?<!\bto)(?<!might)(?<!may)(?<!could)(?<!not)"
+    r"(?<!nobody)(?<!no one)"
     r" (?=(?:it|that) (?:is|was|should)\b|make (?:it|that)\b|i meant?\b"
     r"|(?:moved|changed|pushed|switched|rescheduled|bumped|rebooked|gave|put) (?:it|me|us|the|my|our)\b)"
 )
@@ -144,7 +145,21 @@ UNREAL = _any(
 )
 ATTEMPTS = _any(
     r"""(?:tried|trying|offered|hoping|hoped|wanted|wants|love|refused|threaten\w+)_to(?!_(?:say|type|write))
-    asked_(?:\w+_)?(?:to|for|if)"""
+    asked_(?:\w+_)?(?:to|for|if) hope hopefully nobody no_one (?:will|would)_probably
+    (?:plan|planning|aim|aiming|(?:goal|aim|dream)_is)_to want_to_(?:get|bring) could_\w+_(?:the|my|our)"""
+)
+# "I live" and "I have" tell how things stand, where "I want" and "I booked" tell a choice.
+LASTING_FACT = lazy(
+    r"(?i)(?:i|we|(?:my|our) \w+) (live|work|study|teach|drive|own|play|speak|was born|(?:am|is|are) from"
+    r"|can not|am(?= \d)|have(?! (?:to|booked|\w+ed)\b))s? "
+)
+OWN_DOING = lazy(
+    r"(?i)\b(?:i|we|she|he|they) (?:\w+ly )?(?:would )?(want|need|like|love|prefer|use|work|live|call|see)s? "
+)
+WHEREABOUTS = lazy(r"(?i)\b(?:i am|(?:we|they) are|s?he is) (?:\w+ )?(?:in|at|from) (?:the )?$")
+FOR_A_WHILE = _any(
+    r"""today tonight this_(?:week|weekend|month|morning|afternoon|evening) right_now at_the_moment until till
+    for_(?:the|a|a_few|\w+)_(?:day|night|week|weekend|month)s? on_(?:holiday|vacation|business) visiting"""
 )
 BYGONE = _any(
     """was were used_to old previous last_(?:year|time|month) ago said i_(?:say|type|write) typed wrote gave
@@ -187,7 +202,7 @@ HEAD_OF = lazy(
 BEFORE_VERB = lazy(r"(?i)\b(?:would|will|can|could|must|should|do|does|did)(?: not)? $")
 REMARKS = lazy(
     r"(?i) (?:is|are|was|were|has|have) "
-    r"(?!(?:now |actually |really )?(?:it|what i \w+$|home|my|our|right|correct|better"
+    r"(?!(?:now |actually |really )?(?:it|what i \w+$|home|my|our|his|her|right|correct|better"
     r"|the (?:\w+ )?(?:one|name|spelling))\b)"
 )
 PART_OR_EXCESS = lazy(r"(?i)(?: [a-z]+)? (?:of (?:the|my|our) |(?:is|are|was|would be) (?:far |way )?too )")
@@ -252,7 +267,7 @@ ENDED = lazy(
     re.I,
 )
 ADDS = _any(
-    r"also too(?!_[a-z]) as_well another plus already next_door",
+    r"also too(?!_[a-z]) either(?=\W*(?:$|\|)) as_well another plus already next_door",
     any_of("(?:the|my|our|a)_(?:other|second(?=_\\w)|spare|backup)"),
 )
 

@@ -16,6 +16,7 @@ from ctxviz.text.caching import remembered
 from ctxviz.text.grammar import FIRST_PERSON, VERB, split_question, subject_of
 from ctxviz.text.lexicon import BEINGS, kinds, meaning_set, related
 from ctxviz.text.names import could_be_name
+from ctxviz.text.own_words import without_markers
 from ctxviz.text.rewording import masked, reworded
 from ctxviz.text.values import Value, quantities, values
 
@@ -197,6 +198,8 @@ def _readings(phrase: _Phrase, clause: Earlier) -> Iterator[tuple[tuple[float, .
             continue
         if _is_no_value(phrase.text, new) or _is_mere_talk(phrase, clause, old, new):
             continue
+        if not is_named and _tells_another_fact(phrase, clause.text, old, new):
+            continue
         if not _restates(phrase, clause, old, new) and (
             (others and phrase.sign < CHANGED)
             or not (is_tied or clause.turns_ago <= NEAR)
@@ -232,8 +235,27 @@ def _is_no_value(phrase: str, new: Value) -> bool:
     if new.shape == "word" and cues.BEFORE_VERB.search(phrase, 0, new.start):
         return True
     if new.shape in ("name", "word"):
-        return new.start == 0 and bool(cues.REMARKS.match(phrase, new.end))
+        opens = new.start == 0 or cues.MARKERS.fullmatch(phrase, 0, new.start)
+        return bool(opens and cues.REMARKS.match(phrase, new.end))
     return new.shape not in ("day", "time") and bool(cues.PART_OR_EXCESS.match(phrase, new.end))
+
+
+def _tells_another_fact(phrase: _Phrase, clause: str, old: Value, new: Value) -> bool:
+    """Whether the value has another role: where one lives is not where one works, is from, or is today."""
+    lead = phrase.text[: new.start]
+    if cues.NAMING.search(clause, 0, old.start) and lead.endswith((" a ", " an ")):
+        return True  # "he is a Labrador" gives no name
+    fact = cues.LASTING_FACT.match(clause)
+    if not fact or cues.MEANT.search(f"{phrase.text} | {phrase.rest}"):
+        return False
+    if deed := cues.OWN_DOING.search(lead):
+        return deed[1].lower() != fact[1].lower()
+    place = cues.WHEREABOUTS.search(lead)
+    if not place or new.shape not in ("name", "word"):
+        return False
+    is_passing = cues.FOR_A_WHILE.search(f"{phrase.text} | {phrase.rest}")
+    is_same = phrase.sign >= CHANGED or _opens_alike(clause, old, phrase.text, new)
+    return bool(is_passing) or not is_same or (fact[1] == "was born" and " in " in place[0])
 
 
 def _is_mere_talk(phrase: _Phrase, clause: Earlier, old: Value, new: Value) -> bool:
@@ -518,7 +540,8 @@ def _is_meant(
     is_other_sum = new.shape == "amount" and _form(old.text) != _form(new.text)
     is_pointed = bool(cues.POINTS_BACK.search(phrase.text))
     if "allerg" in clause.text.lower() and not is_quantity:  # A remark must never erase an allergy.
-        is_plain = cues.MEANT.search(whole) or (sign > NO and is_alike and (is_pointed or sign == HESITATES))
+        is_bare = sign == HESITATES and without_markers(phrase.text) == new.text and " " not in new.text
+        is_plain = cues.MEANT.search(whole) or (sign > NO and is_alike and (is_pointed or is_bare))
         is_added = cues.SPEAKER.match(phrase.text) and not cues.MEANT.search(whole)
         return bool(is_plain) and not (others or is_added) and (clause.turns_ago <= 1 or bool(shared))
     if (

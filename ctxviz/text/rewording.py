@@ -23,7 +23,7 @@ _SOURCE = any_of(
 )
 _NO_CHANGE = any_of(
     r"""compar\w+ add\w* giv\w+ gave len[dt]\w* sen[dt]\w* show\w* carr\w+ walk\w* dr[io]v\w+
-    runs? ran running lasts? lasted goes_on went_on not never close next similar equal"""
+    forward\w* runs? ran running lasts? lasted goes_on went_on not never close next similar equal"""
 )
 
 _FRAMES = [
