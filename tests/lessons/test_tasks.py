@@ -82,7 +82,7 @@ def test_other_solutions_pass(number, changes):
         (7, {"tune": {"max_turns": 2}, "system": "She has no walnut allergy."}, "is not in the request"),
         (7, {"tune": {"max_turns": 2}, "system": "Help. " * 900 + "Walnut allergy."}, "still in the middle"),
         (8, {"pins": [2]}, "not because the search found it"),
-        (8, {"policy": "summary"}, "not because the search found it"),
+        (8, {"policy": "summary"}, "The summary left it out"),
         (4, {"policy": "summary", "summary": f"{ALLERGY} Saturday pickup, by car."}, "goes by words"),
         (7, {"reminder": True}, "the budget is 2,000"),
         (7, {"tune": {"max_turns": 2}}, "is not in the request"),
