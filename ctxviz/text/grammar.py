@@ -75,6 +75,8 @@ _TRAILING_QUESTION = re.compile(
     re.I,
 )
 _LAST_QUESTION = re.compile(r", (?=any\w* [^,]*\?$)|，(?=[^，]*(?:？|吗。?)$)")
+# "Ana here", "Name: Ana" and "Allergic to figs" tell something, where "About the cake" does not.
+_TELLS_WITHOUT_A_VERB = re.compile(r"(?i)\w (?:here|speaking)$|\w: \w|^as (?:an?|someone) |\ballergic to \w")
 _JOINT = r"(?:,? (?:and|but|so|because|while|since|though)|,? as(?= i )|[,;:]| [-–—]) (?:now |then |also )?"
 _NEW_CLAUSE = re.compile(
     rf"{_JOINT}(?=(?:i|we|he|she|they|it)\b|(?:my|our|his|her|their|the) (?:[\w'-]+ ){{1,4}}{VERB})"
@@ -131,8 +133,9 @@ def split_question(sentence: str) -> tuple[str, str]:
     if _QUESTION.match(sentence):
         return "", sentence
     joint = _TRAILING_QUESTION.search(sentence) or _LAST_QUESTION.search(sentence)
-    if joint and (joint[0] == "，" or _HAS_VERB.search(sentence[: joint.start()])):
-        return sentence[: joint.start()], sentence[joint.end() :]
+    lead = sentence[: joint.start()] if joint else ""
+    if joint and (joint[0] == "，" or _HAS_VERB.search(lead) or _TELLS_WITHOUT_A_VERB.search(lead)):
+        return lead, sentence[joint.end() :]
     if joint or sentence.rstrip("!").endswith(("?", "？", "؟", "吗", "吗。")):
         return "", sentence[joint.end() if joint else 0 :]
     return sentence, ""

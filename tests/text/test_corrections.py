@@ -50,6 +50,9 @@ def test_the_record_the_watch_and_the_stand_in_agree():
 
 def test_a_statement_before_a_question_is_kept_as_typed():
     assert without_questions("I'm Ana, what's my name?") == "I'm Ana"
+    for told in ("Ana here", "Name: Ana", "As a vegan", "Allergic to figs"):
+        assert without_questions(f"{told}, what can I eat?") == told
+    assert without_questions("About the cake, what can I eat?") == ""
 
 
 def test_long_friendly_chats_are_seldom_taken_to_correct_anything(shared):
