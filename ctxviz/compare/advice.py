@@ -42,7 +42,7 @@ class _Baseline(NamedTuple):
 
 def may_win(outcome: Outcome, comparison: Comparison) -> bool:
     """Against a log's bill, a policy must cost less and keep no less."""
-    if outcome.overflows or outcome.name == NEVER_ADVISED:
+    if outcome.overflows or outcome.broken or outcome.name == NEVER_ADVISED:
         return False
     if not (comparison.is_anchored and (recorded := comparison.recorded)):
         return True
@@ -55,7 +55,7 @@ def may_win(outcome: Outcome, comparison: Comparison) -> bool:
 
 def advise(comparison: Comparison) -> Advice:
     outcomes = list(comparison.outcomes.values())
-    fitting = [outcome for outcome in outcomes if not outcome.overflows and outcome.name != NEVER_ADVISED]
+    fitting = [each for each in outcomes if not (each.overflows or each.broken or each.name == NEVER_ADVISED)]
     able = [outcome for outcome in outcomes if may_win(outcome, comparison)]
     best = min(able, key=rank) if able and outcomes[0].total else None
     cautions = tuple(_cautions(comparison, best))
@@ -190,6 +190,11 @@ def _share(ratio: float) -> str:
 
 def _cautions(comparison: Comparison, best: Outcome | None) -> Iterator[str]:
     outcomes = comparison.outcomes.values()
+    if broken := sum(each.broken for each in outcomes):
+        yield (
+            f"Your function parts a tool call from its result in {plural(broken, 'request')}. OpenAI and "
+            "Anthropic refuse that, so it is not recommended. Keep or drop the two together."
+        )
     for status in next(iter(outcomes)).statuses:
         if not status.occurs:
             yield f"“{excerpt(status.detail)}” is not counted. {status.why}"

@@ -38,6 +38,27 @@ def replay_through(trim: Trimmer, terms: Terms) -> Replay:
     return replace(replay, chat=replace(logged, messages=chat.messages), requests=tuple(requests))
 
 
+def broken_requests(replay: Replay) -> int:
+    """How many part a tool call from its result, where the chat itself had both."""
+    own = _unpaired(list(map(to_openai, replay.chat.messages)))
+    sent = replay.chat.log.requests if replay.chat.log else ()
+    return sum(not _unpaired(each.body["messages"]) <= own for each in sent)
+
+
+def _unpaired(messages: list[Json]) -> set[str]:
+    """The ids of calls with no result after them, and of results with no call before them."""
+    waiting: set[str] = set()
+    unpaired: set[str] = set()
+    for message in messages:
+        if message["role"] == "tool":
+            unpaired |= {message.get("tool_call_id", "")} - waiting
+            waiting.discard(message.get("tool_call_id", ""))
+        else:
+            unpaired |= waiting
+            waiting = {call["id"] for call in message.get("tool_calls", ())}
+    return unpaired | waiting
+
+
 def _trimmed(trim: Trimmer, messages: list[Json], number: int) -> list[Json]:
     try:
         sent = trim(messages)

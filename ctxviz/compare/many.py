@@ -39,6 +39,7 @@ def _outcome(each: Sequence[Outcome]) -> Outcome:
         summarizing_tokens=sum(one.summarizing_tokens for one in each),
         largest_tokens=max(one.largest_tokens for one in each),
         overflows=sum(one.overflows for one in each),
+        broken=sum(one.broken for one in each),
         dollars=_sum(one.dollars for one in each),
         hit_rate=_hit_rate(each),
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from ctxviz.chat import Message
+from ctxviz.compare.function import broken_requests
 from ctxviz.compare.savings import Saving
 from ctxviz.compare.terms import MEANING, Terms
 from ctxviz.cost.anchored import Anchor
@@ -64,6 +65,7 @@ class Outcome:
     first_overflow: Request | None
     dollars: float | None
     hit_rate: float | None
+    broken: int = 0  # requests that part a tool call from its result, which only a user's function can do
 
     @property
     def label(self) -> str:
@@ -155,6 +157,7 @@ def outcome_of(name: str, replay: Replay, terms: Terms, watch: Watch, anchor: An
         first_overflow=next((request for request in requests if not request.fits), None),
         dollars=dollars,
         hit_rate=hit_rate,
+        broken=broken_requests(replay) if name == FUNCTION else 0,
     )
 
 

@@ -53,6 +53,36 @@ def test_a_function_that_exits_does_not_pass(tmp_path, capsys, source):
     assert "SystemExit" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize(
+    ("kept", "broken"),
+    [
+        ("m", 0),
+        ("[e for e in m if e['role'] == 'user']", 0),
+        ("[e for e in m if e['role'] != 'assistant']", 4),
+        ("[e for e in m if e['role'] != 'tool']", 4),
+    ],
+)
+def test_a_function_that_parts_a_call_from_its_result_is_not_recommended(tmp_path, capsys, kept, broken):
+    call = {"id": "c", "type": "function", "function": {"name": "look", "arguments": "{}"}}
+    messages = [
+        {"role": "user", "content": "My locker is 417."},
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "c", "content": "It is shut."},
+        {"role": "assistant", "content": "Shut."},
+        {"role": "user", "content": "Which one?"},
+    ]
+    (tmp_path / "chats.jsonl").write_text(f"{json.dumps({'messages': messages})}\n")
+    (tmp_path / "own.py").write_text(f"def trim(m):\n    return {kept}")
+    files = [str(tmp_path / "chats.jsonl"), str(tmp_path / "other.json")]
+    (tmp_path / "other.json").write_text(json.dumps(messages))
+    flags = ["--function", f"{tmp_path / 'own.py'}:trim", "--watch", "417", "--no-meaning", "--json"]
+    assert main(["compare", *files, *flags]) == 0
+    report = json.loads(capsys.readouterr().out)
+    warned = [each for each in report["cautions"] if "from its result" in each]
+    assert [f"in {broken} requests" in each for each in warned] == [True] * bool(broken)
+    assert (report["recommended"] == "your-function") == ("'user'" in kept)
+
+
 @pytest.mark.parametrize(("name", "action"), [("compact", "Compacting earlier"), ("expired", "Large")])
 def test_only_compactions_add_up_to_compacting_earlier(name, action):
     each = [Saving(name, "Small", 1, 0.1, ""), Saving(name, "Large", 2, 0.2, "")]
