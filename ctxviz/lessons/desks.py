@@ -8,7 +8,7 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from ctxviz import standin, watch
-from ctxviz.chat import Chat, Message, plural
+from ctxviz.chat import Chat, Message, RecordEntry, plural
 from ctxviz.cost.what_if import Sizes
 from ctxviz.desk import turns
 from ctxviz.engine import Replay, Request
@@ -32,6 +32,7 @@ class Desk(Table):
     sizes: Sizes | None = None
     system: str | None = None
     facts: str | None = None
+    record: dict[str, str] | None = None
     policy: str = ""
     tune: dict[str, bool | int | float | str] = Field(default_factory=dict)
     pins: tuple[int, ...] = ()  # turns
@@ -74,9 +75,9 @@ class Desk(Table):
 @lru_cache(maxsize=256)
 def build(desk: Desk) -> Scenario:
     source = _source(desk)
-    scenario = _answered_anew(source, _with_settings(desk, source))
+    scenario = _answered_anew(source, _with_settings(desk, _with_record(desk, source)))
     if desk.new_chat:
-        scenario = edits.new_chat(scenario, scenario.replay())
+        scenario = _with_record(desk, edits.new_chat(scenario, scenario.replay()))
     if desk.ask:
         scenario = first_messages(scenario, max(0, shown(desk, scenario.replay()).question))
     for said in filter(None, (desk.document * desk.paste, *desk.say, desk.ask)):
@@ -123,6 +124,13 @@ def _answered_anew(source: Scenario, scenario: Scenario) -> Scenario:
     if not reply or reply.text != standin.answer(recorded.sent(recorded.requests[-1])).text:
         return scenario
     return edits.edit(scenario, request.end, standin.answer(replay.sent(request)).text)
+
+
+def _with_record(desk: Desk, scenario: Scenario) -> Scenario:
+    if desk.record is None:
+        return scenario
+    rows = edits.checked_rows(desk.record.items())
+    return replace(scenario, record=tuple(RecordEntry(key, value) for key, value in rows.items()))
 
 
 def _with_settings(desk: Desk, scenario: Scenario) -> Scenario:

@@ -128,6 +128,11 @@ def test_the_answer_in_a_scene(number, label, answer):
     assert answer in measured(scene(number, label)[0], "answer")
 
 
+def test_the_shops_record_says_each_thing_once():
+    record = build(scene(4, "With a record")[0]).replay().requests[-1].record.text
+    assert [record.count(each) for each in ("Tomas", "1224", "dark green")] == [1, 1, 1]
+
+
 def test_no_reply_in_the_chat_knows_what_its_request_was_not_sent():
     messages = build(scene(1, "Tell it again")[0]).chat.messages
     assert [each.text for each in messages[4:] if each.role == "assistant" and "Mirela" in each.text] == []
