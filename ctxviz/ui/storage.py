@@ -28,7 +28,7 @@ _EARLIER = "earlier"
 _CHOICES = "choices"  # what a new tab must also know
 _NOTES = (_TAB, _LESSONS, _EARLIER, _CHOICES)
 _VERSION = {"version": 1}  # of those texts; a desk carries its scenario's
-_PLAIN_TAB = {"link": "", "presenting": False, "qr_code": True, "real_model": True}
+_PLAIN_TAB = {"link": "", "presenting": False, "qr_code": True, "real_model": True, "tokens": {}}
 # It runs as soon as it is drawn, before the example is. storage.js takes the class off again.
 _VEIL = """<p class="cv-loading-note" role="status">Opening your desk…</p><script>try {
 const held = (name) => sessionStorage.getItem("ctxviz:" + name) || localStorage.getItem("ctxviz:" + name);
@@ -77,6 +77,8 @@ class Keeper:
     earlier: str = ""
     real_model: bool = True  # as this tab last knew it, so that only a flip of the switch is written
     choices: str = ""
+    found_tokens: Json = field(default_factory=dict)  # for the Tokens page to take
+    tokens: Json = field(default_factory=dict)
 
 
 _KEEPER = Slot("keeper", factory=Keeper)
@@ -126,12 +128,17 @@ def keep(place: DeltaGenerator) -> None:
     keeper, spaces = _KEEPER.get(), state.workspaces()
     copies = {name: kept.write(spaces[name].scenario) for name, kept in keeper.journals.items()}
     if keeper.notes:
-        tab = {"link": linked.packed(), "presenting": presenter.is_on(), "qr_code": presenter.shows_code()}
+        tab: Json = {
+            "link": linked.packed(),
+            "presenting": presenter.is_on(),
+            "qr_code": presenter.shows_code(),
+        }
         if (is_on := live.IS_ON.get()) != keeper.real_model:
             keeper.real_model, keeper.choices = is_on, _text({"real_model": is_on})
         if (desks := earlier.take_changes()) is not None:
             keeper.earlier = _text(desks)
-        texts = (_text(tab | {"real_model": is_on}), keeper.lessons, keeper.earlier, keeper.choices)
+        tab |= {"real_model": is_on, "tokens": keeper.tokens}
+        texts = (_text(tab), keeper.lessons, keeper.earlier, keeper.choices)
         copies |= {name: keeper.notes[name].write(each) for name, each in zip(_NOTES, texts, strict=True)}
     data: Json = {"session": keeper.session, "erase": keeper.erase, "drop": keeper.dropped, "copies": copies}
     data["logs"] = [
@@ -156,6 +163,17 @@ def take_lessons() -> Json:
 
 def keep_lessons(progress: Json) -> None:
     _KEEPER.get().lessons = _text(progress)
+
+
+def take_tokens() -> Json:
+    """What this tab had on the Tokens page, once, when the browser has answered."""
+    keeper = _KEEPER.get()
+    found, keeper.found_tokens = keeper.found_tokens, {}
+    return found
+
+
+def keep_tokens(chosen: Json) -> None:
+    _KEEPER.get().tokens = chosen
 
 
 def fault() -> str:
@@ -221,6 +239,8 @@ def _take_stored(keeper: Keeper, stored: dict[str, str]) -> None:
         names = [name for name in names if name not in _NOTES]
         keeper.found_lessons = keeper.lessons = stored.get(_LESSONS, "")
         tab = _PLAIN_TAB | _object(stored[_TAB])
+        if isinstance(tab["tokens"], dict):
+            keeper.found_tokens = keeper.tokens = tab["tokens"]
         keeper.notes = {
             _TAB: Note(_text(tab)),
             _LESSONS: Note(keeper.lessons),

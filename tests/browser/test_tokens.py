@@ -21,6 +21,10 @@ def test_typed_text_becomes_pieces_with_ids_and_stays_text(server, visit):
     assert " ".join(pieces(visitor).locator("small").all_inner_texts()).split() == list(map(str, ids))
     expect(visitor.page.get_by_text(f"As a request, it is {len(ids) + 7} tokens")).to_be_visible()
 
+    visitor.page.reload()
+    expect(visitor.page.get_by_label(BOX)).to_have_value(typed)
+    expect(visitor.headline).to_contain_text(f"as {len(ids)} tokens")
+
     visitor.enter(BOX, "")
     expect(visitor.headline).to_contain_text("tokens, not letters")
     visitor.tab("Other languages")

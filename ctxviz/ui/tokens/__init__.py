@@ -11,7 +11,7 @@ from ctxviz.providers import open_models
 from ctxviz.providers.models import TOKENIZERS
 from ctxviz.providers.table import accuracy
 from ctxviz.scenario import edits
-from ctxviz.ui import state, text
+from ctxviz.ui import state, storage, text
 from ctxviz.ui.state import Slot
 from ctxviz.ui.tokens import copies, languages, pieces
 
@@ -22,6 +22,7 @@ _TEXT = Slot("tokens_text", "")
 
 
 def show() -> None:
+    _resume()
     top = st.container()
     typed, tokenizer = _text_box()
     try:
@@ -29,6 +30,7 @@ def show() -> None:
     except InputError as error:
         text.notice(str(error), "error")
         typed = ""
+    storage.keep_tokens({"text": typed, "tokenizer": _CHOSEN.get()})
     ids = state.memo("token_ids", (typed, tokenizer), lambda: tokens.encode(tokenizer, typed))
     with top:
         text.headline(*_headline(typed, len(ids), tokenizer))
@@ -44,6 +46,16 @@ def show() -> None:
         if tab.open:
             with tab:
                 view()
+
+
+def _resume() -> None:
+    """Bring back what this tab had before a reload, unless the visitor was quicker."""
+    _TEXT.start_at(_OPENING)
+    kept = storage.take_tokens()
+    if isinstance(kept.get("text"), str) and _TEXT.get() == _OPENING:
+        _TEXT.set(kept["text"])
+    if isinstance(kept.get("tokenizer"), str) and not _CHOSEN.get():
+        _CHOSEN.set(kept["tokenizer"])
 
 
 def _headline(typed: str, count: int, tokenizer: str) -> tuple[str, str]:
@@ -68,7 +80,6 @@ def _tokenizer() -> str:
 
 
 def _text_box() -> tuple[str, str]:
-    _TEXT.start_at(_OPENING)
     typed = st.text_area("Type or paste any text", key=_TEXT.key, height=68, persist_state="session")
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.html('<span class="cv-caption">Or try:</span>', width="content")
