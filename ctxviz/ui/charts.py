@@ -1,6 +1,7 @@
 """The colours and the base layout of every chart. All of them read on a light and a dark page."""
 
 import html
+from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 import plotly.graph_objects as go
@@ -16,6 +17,12 @@ HATCH = {"shape": "\\", "fgcolor": INK, "bgcolor": CLEAR, "size": 7, "solidity":
 
 # Okabe and Ito's palette for colour-blind eyes, for series that are not sections.
 SERIES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#8c7a00", INK)
+
+
+_FONT_SIZE = 14
+_ENLARGED = 1.25
+
+PRESENTING: ContextVar[bool] = ContextVar("presenting", default=False)
 
 
 class Look(NamedTuple):
@@ -63,11 +70,33 @@ def figure(traces: list[Json], **layout: Any) -> go.Figure:
         "paper_bgcolor": CLEAR,
         "plot_bgcolor": CLEAR,
         "dragmode": False,
-        "font": {"size": 14},
+        "font": {"size": _FONT_SIZE},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
         "template": {},
     }
     return _Ready({"data": traces, "layout": base | layout})
+
+
+def for_a_room(chart: go.Figure) -> go.Figure:
+    """A copy with larger text. A style sheet cannot do this, since Plotly lays out by the sizes given."""
+    spec = chart.to_dict()
+    # Streamlit's theme gives these a small size of their own, unless they name one.
+    font = {"font": {"size": _FONT_SIZE}}
+    layout = spec["layout"] | {"legend": font | spec["layout"]["legend"]}
+    for name in ("xaxis", "yaxis"):
+        axis = {"tickfont": font["font"]} | layout[name]
+        layout[name] = axis | {"title": font | axis.get("title", {})}
+    return _Ready(_enlarged(spec | {"layout": layout}))
+
+
+def _enlarged(part: Any, name: str = "") -> Any:
+    if isinstance(part, list) and part and isinstance(part[0], dict):
+        return [_enlarged(each) for each in part]
+    if not isinstance(part, dict):
+        return part
+    if name.endswith("font") and "size" in part:
+        return part | {"size": part["size"] * _ENLARGED}
+    return {key: _enlarged(value, key) for key, value in part.items()}
 
 
 def label(text: str) -> str:

@@ -10,6 +10,7 @@ from ctxviz.scenario import examples
 from ctxviz.text import caching
 from ctxviz.ui import (
     buttons,
+    charts,
     following,
     linked,
     live,
@@ -64,6 +65,7 @@ def _run() -> None:
     following.prepare()
     storage.restore()
     st.html(styles.html(desk_only=not current.url_path, presenting=presenter.is_on()))
+    charts.PRESENTING.set(presenter.is_on())
     _use_workspace(current.url_path == "lessons")
     live.follow_shape()
     linked.go_to_request()

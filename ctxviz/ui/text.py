@@ -10,6 +10,7 @@ import streamlit as st
 
 from ctxviz.text import tables
 from ctxviz.text.tables import Cell
+from ctxviz.ui import charts
 
 Tone = Literal["info", "good", "warning", "error"]
 
@@ -110,4 +111,6 @@ def csv_button(
 
 def chart(figure: go.Figure, finding: str, *, key: str, height: int, **options: Any) -> None:
     """`finding` is what a screen reader says in the chart's place."""
+    if charts.PRESENTING.get():
+        figure = charts.for_a_room(figure)
     st.plotly_chart(figure, key=key, height=height, alt=finding, config={"displayModeBar": False}, **options)

@@ -23,8 +23,11 @@ def test_keys_step_through_the_requests_in_large_type(public_server, visit):
     page, count = ana.page, len(examples.example(examples.DEFAULT).replay().requests)
     size = "element => parseFloat(getComputedStyle(element).fontSize)"
     usual = ana.headline.evaluate(size)
+    tick = page.locator(".st-key-timeline .xtick text").first
+    usual_tick = tick.evaluate(size)
     ana.click("Present")
     expect(page.get_by_test_id("stSidebar")).to_be_hidden()
+    assert tick.evaluate(size) > 1.2 * usual_tick
     assert ana.headline.evaluate(size) > 1.25 * usual
     expect(page.locator(".cv-cures button").last).to_be_in_viewport(ratio=0.99)
 
