@@ -3,6 +3,7 @@
 import argparse
 import os
 import shlex
+import signal
 import socket
 from contextlib import suppress
 from pathlib import Path
@@ -50,6 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
             timeout_keep_alive=_IDLE_SECONDS,
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it too ends with the tally
         print(_instructions(upstream, port, arguments.file), flush=True)
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])

@@ -13,6 +13,9 @@ from ctxviz.files.app_logs import path_to
 from ctxviz.follow.tail import Tail, is_delegated
 
 _SEARCH_SHARE = 20  # listing a folder takes at most a twentieth of the time
+_QUIET_SECONDS = (
+    60  # before going back to an earlier log, or two agents at work would swap the page each second
+)
 _FOR_GOOD = -1.0  # in place of a file's time, where no later writing would change what it is
 
 
@@ -25,6 +28,7 @@ class Followed:
         self.chat: Chat | None = None
         self._made_of: object = None
         self._passed_over: dict[Path, float] = {}  # by when each was written
+        self._shown: set[Path] = set()
         self._tasks: dict[Path, tuple[float, list[Billed]]] = {}
         self._files: list[tuple[float, Path]] = []
         self._next_search = 0.0
@@ -48,12 +52,17 @@ class Followed:
 
     def _newest(self) -> Tail | None:
         """Not a file that is no log, nor a delegated task's, which is written beside its parent's."""
+        current = self.tail and self.tail.file
+        is_busy = any(time.time() - at < _QUIET_SECONDS for at, file in self._files if file == current)
         for written, file in self._files:
-            if self.tail and file == self.tail.file:
+            if file == current:
                 break
+            if is_busy and file in self._shown:
+                continue
             if self._passed_over.get(file) not in (written, _FOR_GOOD):
                 (other := Tail(file)).poll()
                 if other.chat and not is_delegated(other.chat):
+                    self._shown.add(file)
                     return other
                 self._passed_over[file] = _FOR_GOOD if other.chat else written
         return None

@@ -1,6 +1,7 @@
 """What a log's last requests say of its next ones: when the window will be full, and the cache gone."""
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice, pairwise
 
@@ -9,7 +10,10 @@ from ctxviz.chat import Chat, plural
 from ctxviz.cost import calls
 from ctxviz.cost.bills import money, rates
 from ctxviz.cost.findings import percent
+from ctxviz.desk.exports import logged_body
+from ctxviz.desk.recorded import deed
 from ctxviz.engine import Replay
+from ctxviz.engine.events import Event
 from ctxviz.errors import InputError
 from ctxviz.providers import catalog
 from ctxviz.providers.cache_rules import ASSUMED, HOUR, MINUTE
@@ -22,9 +26,11 @@ _SEARCHED = 50  # requests, for the last bill and the last write to the cache
 _EARLIEST = 1e9  # a smaller time is no date
 
 
-def window_sentence(replay: Replay) -> str:
+def window_sentence(replay: Replay, happened: Sequence[Event]) -> str:
     if not replay.requests:
         return "No request yet."
+    if fresh := _unbilled_compaction(replay, happened):
+        return f"The app has just {deed(fresh)}. How full it is now is not known until the next bill."
     last, window = replay.requests[-1], replay.setup.window
     if not (source := window_source(replay.chat, replay.setup.model, window)):
         return "Its size is not known, and so neither is how full it is."
@@ -35,7 +41,37 @@ def window_sentence(replay: Replay) -> str:
     if (growth := pace(replay)) is None:
         return f"{full} The pace is not known yet."
     left = plural(max(0, window - last.input_tokens) // growth, "more request")
-    return f"{full} Estimate: room for {left} at {growth:,} tokens each. An app may compact sooner."
+    sooner = "An app may compact sooner."
+    if (size := _last_compacted_at(happened)) is not None:
+        sooner = f"The app last compacted at {percent(size / window)}."
+    return f"{full} Estimate: room for {left} at {growth:,} tokens each. {sooner}"
+
+
+def is_nearly_full(replay: Replay, happened: Sequence[Event]) -> bool:
+    """Whether a few more requests would fill the window, or reach the size that was last compacted."""
+    window = replay.setup.window
+    if not (replay.requests and window_source(replay.chat, replay.setup.model, window)):
+        return False
+    if replay.requests[-1].cut_cause == "app" or _unbilled_compaction(replay, happened):
+        return False
+    size, reach = replay.requests[-1].input_tokens, PACE_REQUESTS * (pace(replay) or 0)
+    was = _last_compacted_at(happened)  # well past it, that one was asked for and was no limit
+    return size + reach >= window or (was is not None and abs(was - size) <= reach)
+
+
+def _last_compacted_at(happened: Sequence[Event]) -> int | None:
+    sizes = (
+        each.before.input_tokens for each in reversed(happened) if each.kind == "compaction" and each.before
+    )
+    return next(sizes, None)
+
+
+def _unbilled_compaction(replay: Replay, happened: Sequence[Event]) -> Event | None:
+    """After a summary an app adds text that it does not log, so no earlier bill says what is sent now."""
+    last = next((each for each in reversed(happened) if each.kind == "compaction"), None)
+    if last is None or last.after.number < len(replay.requests) - 1 or replay.billed(last.after):
+        return None
+    return None if logged_body(replay, last.after) else last
 
 
 def pace(replay: Replay) -> int | None:
@@ -50,7 +86,9 @@ def pace(replay: Replay) -> int | None:
     return round(sum(steps) / len(steps)) or None if len(steps) >= _FEWEST_STEPS else None
 
 
-def cache_sentence(replay: Replay, prices: Prices, now: float) -> str:
+def cache_sentence(replay: Replay, happened: Sequence[Event], prices: Prices, now: float) -> str:
+    if _unbilled_compaction(replay, happened):
+        return "The summary is not in it yet, so the next request will miss from there on."
     recent = islice(reversed(replay.requests), _SEARCHED)
     paid = [(request, usage) for request in recent if (usage := replay.billed(request))]
     if not paid or not paid[0][1].cache_reported:

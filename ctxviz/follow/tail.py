@@ -1,19 +1,22 @@
 """The chat in a file as it is now."""
 
+from dataclasses import replace
+from http import HTTPStatus
 from math import inf
 from pathlib import Path
 from typing import IO
 
-from ctxviz.chat import Chat, Json, plural
+from ctxviz.chat import Chat, Json, Log, excerpt, plural
 from ctxviz.cost import calls
 from ctxviz.errors import InputError
 from ctxviz.files import Loaded, limits, load
 from ctxviz.files.growing import Growing
-from ctxviz.files.json_values import as_dict, decoded
+from ctxviz.files.json_values import as_dict, as_text, decoded
 from ctxviz.files.opening import read_records
 from ctxviz.scenario import saved
 
 _SEAM = 256  # bytes at each end of what was read, which tell a file that grew from one that was rewritten
+_OF_A_CALL = {"status", "request", "response"}
 
 
 class Tail:
@@ -35,6 +38,23 @@ class Tail:
     @property
     def gap(self) -> str:
         return f"{plural(self._broken, 'broken line')} may have held a bill." * bool(self._broken)
+
+    @property
+    def failure(self) -> str:
+        """What went wrong with the last call that `capture` wrote down, which the chat leaves out."""
+        if not (call := self._last_call):
+            return ""
+        if (status := call["status"]) is None:
+            return "The app hung up before any answer came."
+        if not isinstance(status, int) or status < HTTPStatus.BAD_REQUEST:
+            return ""
+        error = as_dict(call["response"]).get("error")
+        said = excerpt(as_text(as_dict(error).get("message") or error), 140)
+        return f"Status {status}, “{said}”" if said else f"Status {status}."
+
+    @property
+    def _last_call(self) -> Json | None:
+        return next((each for each in self._growing.records[-1:] if each.keys() >= _OF_A_CALL), None)
 
     def poll(self) -> None:
         file = self.file
@@ -79,6 +99,8 @@ class Tail:
 
     def _newest_of(self, loaded: Loaded) -> Chat:
         self.chats, self.notices = len(loaded.chats), loaded.notices
+        if self.chats == 1 and self._last_call and not (chat := loaded.chats[0]).log:
+            return replace(chat, log=Log(loaded.format))  # a first call with no usage is still a record
         if self.chats == 1 or not (billed := loaded.billed):
             return max(reversed(loaded.chats), key=_last_time)
         chats = list(billed.values())

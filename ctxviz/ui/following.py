@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html import escape
 from math import inf
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import streamlit as st
@@ -18,6 +19,7 @@ from ctxviz.follow.folder import Followed
 from ctxviz.follow.served import LOOPBACK, served
 from ctxviz.scenario import Scenario, saved
 from ctxviz.ui import buttons, linked, opening, state, text
+from ctxviz.ui.desk.log import marked_events
 from ctxviz.ui.state import Slot
 
 _POLL_SECONDS = 1
@@ -32,11 +34,22 @@ class _Following:
     refused: Chat | None = None  # and the last that could not be, for which `fault` gives the cause
     fault: str = ""
     name: str = ""
+    awaited: str = ""  # the cause that the page gives for having nothing to draw
     began: float | None = None  # to draw an update that is not yet drawn
     rest: tuple[str | None, float] = (None, 0)  # the page, and until when
     is_page_run: bool = False  # and not a run of the banner alone
     # A run that a click has replaced goes on beside the new one until it next draws.
     lock: threading.Lock = field(default_factory=threading.Lock)
+
+    @property
+    def cause(self) -> str:
+        return self.fault or self.log.fault
+
+
+class _Line(NamedTuple):
+    label: str
+    words: str
+    warns: bool = False
 
 
 _FOLLOWING: Slot[_Following | None] = Slot("following")
@@ -70,7 +83,7 @@ def is_waiting() -> bool:
 def show_waiting() -> None:
     if following := _FOLLOWING.get():
         sentence = "Waiting for the first request." if following.follows else "The log could not be opened."
-        text.headline(sentence, following.fault or following.log.fault)
+        text.headline(sentence, following.cause)
 
 
 def banner(place: DeltaGenerator) -> None:
@@ -81,6 +94,7 @@ def banner(place: DeltaGenerator) -> None:
         following.rest = (following.rest[0], time.monotonic() + _REST * took * (took > _POLL_SECONDS))
     if state.in_use() not in (state.OWN, state.SERVED):
         return
+    following.awaited = following.cause
     following.is_page_run, space = True, state.workspaces()[state.SERVED]
     with place.container(key="following", horizontal=True, vertical_alignment="center", gap="xsmall"):
         if state.in_use() == state.OWN:
@@ -162,26 +176,33 @@ def _status(following: _Following) -> None:
     if not (is_page_run or state.HAS_DIALOG.get()):
         with following.lock:
             is_behind = _newer(following, space) is not None
-        if is_behind:
+        if is_behind or (following.shown is None and following.cause != following.awaited):
             st.rerun()
     name = excerpt(clean(following.name or following.log.path.name), 28)
     newest = f", the newest of {tail.chats:,} chats" if tail and tail.chats > 1 else ""
-    lines = [("Following" if following.follows else "Opened", f"{name}{newest}.")]
+    lines = [_Line("Following" if following.follows else "Opened", f"{name}{newest}.")]
     lines += _news(following, space) if following.shown else []
-    lines += [("Left out:", tail.gap)] if tail and tail.gap else []
-    said = " ".join(f"<span><b>{label}</b> {escape(words)}</span>" for label, words in lines)
-    st.html(f'<p class="cv-following">{said}</p>')
+    lines += [_Line("Left out:", tail.gap)] if tail and tail.gap else []
+    lines += [_Line("The last call failed.", tail.failure, warns=True)] if tail and tail.failure else []
+    said = " ".join(f"<span><b>{line.label}</b> {escape(line.words)}</span>" for line in lines)
+    st.html(f'<p class="cv-following{" cv-heed" * any(line.warns for line in lines)}">{said}</p>')
 
 
-def _news(following: _Following, space: state.Workspace) -> Iterator[tuple[str, str]]:
-    if fault := following.fault or following.log.fault:
-        yield "Not up to date.", fault
+def _news(following: _Following, space: state.Workspace) -> Iterator[_Line]:
+    if following.cause:
+        yield _Line("Not up to date.", excerpt(following.cause, 160), warns=True)
     elif following.follows and _is_changed(following, space):
-        yield "Paused,", "as you have changed the chat."
+        yield _Line("Paused,", "as you have changed the chat.", warns=True)
     elif _is_held(following, space):
-        yield "A newer chat has begun.", "Press Newest to go on to it."
+        yield _Line("A newer chat has begun.", "Press Newest to go on to it.")
+    elif not space.scenario.chat.log and space.scenario == space.start:
+        yield _Line("A what-if, since it records no requests.", saved.setting(space.scenario))
     elif following.follows and space.scenario.as_recorded:
         with state.refusals_told():
             replay = state.replay()
-            yield "Window:", outlook.window_sentence(replay)
-            yield "Cache:", outlook.cache_sentence(replay, space.scenario.prices, time.time())
+            happened, prices = marked_events(replay), space.scenario.prices
+            warns = outlook.is_nearly_full(replay, happened)
+            yield _Line(
+                "Filling up:" if warns else "Window:", outlook.window_sentence(replay, happened), warns
+            )
+            yield _Line("Cache:", outlook.cache_sentence(replay, happened, prices, time.time()))

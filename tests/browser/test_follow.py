@@ -40,7 +40,7 @@ def test_a_log_followed_in_pieces_ends_as_it_opens_whole(visit, shared, tmp_path
         whole = scenario_for(grow_to(len(data))).replay()
         last = next(each for each in reversed(whole.requests) if recorded.was_sent(whole, each))
         expect(visitor.headline).to_have_text(recorded.headline(whole, last, events(whole)))
-        expect(page.locator(".cv-following")).to_contain_text(window_sentence(whole))
+        expect(page.locator(".cv-following")).to_contain_text(window_sentence(whole, events(whole)))
         expect(page.locator(".cv-answers")).to_contain_text("3 compactions")
 
         file.unlink()

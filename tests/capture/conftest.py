@@ -126,7 +126,7 @@ def capturing(file, upstream):
             proxy.printed += line
         proxy.url = re.search(r"BASE_URL=(http://127.0.0.1:\d+)", proxy.printed)[1]
         yield proxy
-        process.send_signal(signal.SIGINT)
+        process.send_signal(signal.SIGTERM)
         proxy.printed += process.communicate(timeout=PATIENCE)[0]
     finally:
         process.kill()

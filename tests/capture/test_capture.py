@@ -163,6 +163,7 @@ def test_an_upstream_that_is_down_gives_an_error_without_its_key(http, tmp_path)
         with capturing(tmp_path / "a", f"http://me:{KEY}@127.0.0.1:{deaf.getsockname()[1]}") as proxy:
             reply = http.post(f"{proxy.url}/v1/messages", json=CHAT)
     assert reply.status_code == lines_of(proxy.file, 1)[0]["status"] == 502
+    assert "Recorded 1 call." in proxy.printed
     assert KEY not in reply.text + proxy.printed + proxy.file.read_text()
 
 

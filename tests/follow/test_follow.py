@@ -187,7 +187,7 @@ def test_a_codex_log_has_the_window_that_it_last_gave(tmp_path, capsys):
         followed.poll()
         desk, replay = desks.moved_on(desk, replay, followed.chat)
         assert desk.window == scenario_for(load(file).chats[0]).window == window
-    assert "% full. " in outlook.window_sentence(replay)
+    assert "% full. " in outlook.window_sentence(replay, [])
     assert codec.decode(codec.encode(desk)) == desk
     for flags, window in (([], 95_000), (["--model", "gpt-4o"], 128_000), (["--window", "90000"], 90_000)):
         assert main(["replay", str(file), "--json", *flags]) == 0
@@ -238,6 +238,41 @@ def test_a_folder_gives_its_newest_log_that_is_no_delegated_task(tmp_path, monke
     assert names == ["a", "b", "b", "b"]
 
 
+def test_two_logs_that_grow_at_once_do_not_swap_the_page(tmp_path, monkeypatch):
+    monkeypatch.setattr(folder, "_SEARCH_SHARE", 0)
+    monkeypatch.setattr(folder.time, "time", lambda: START + second)
+    followed, names = Followed(tmp_path), []
+    for second, name in ((0, "a"), (1, "b"), (2, "a"), (3, "b"), (4, "a"), (70, "a")):
+        (file := tmp_path / f"{name}.jsonl").write_bytes(logs.claude_code_log(5))
+        os.utime(file, (START + second, START + second))
+        followed.poll()
+        names.append(followed.tail.file.stem)
+    assert "".join(names) == "abbbba"
+
+
+@pytest.mark.parametrize(
+    ("status", "response", "failure"),
+    [
+        (400, {"error": {"message": "Too long."}}, "Status 400, “Too long.”"),
+        (502, "<html>", "Status 502."),
+        (None, None, "The app hung up before any answer came."),
+        (200, {"choices": [{"message": {"role": "assistant", "content": "Yes"}}]}, ""),
+    ],
+)
+def test_a_first_call_with_no_usage_has_its_real_window_and_a_failure_is_told(
+    status, response, failure, tmp_path
+):
+    body = {"model": "gpt-4o", "messages": [{"role": "user", "content": "Hi"}]}
+    line = json.dumps({"status": status, "request": body, "response": response})
+    (file := tmp_path / "calls.jsonl").write_text(line + "\n")
+    (followed := Tail(file)).poll()
+    desk = scenario_for(followed.chat)
+    assert (desk.as_recorded, desk.window, followed.failure) == (True, 128_000, failure)
+    append(file, LOGS["capture"]())
+    followed.poll()
+    assert followed.failure == ""
+
+
 def recorded(sizes, model="claude-haiku-4-5", time=START, **usage):
     turns = (
         (
@@ -263,7 +298,7 @@ def recorded(sizes, model="claude-haiku-4-5", time=START, **usage):
     ],
 )
 def test_the_window_is_forecast_only_where_the_log_can_tell(replay, said):
-    assert outlook.window_sentence(recorded(*replay)).startswith(said)
+    assert outlook.window_sentence(recorded(*replay), []).startswith(said)
 
 
 @pytest.mark.parametrize(
@@ -280,7 +315,30 @@ def test_the_window_is_forecast_only_where_the_log_can_tell(replay, said):
 )
 def test_the_cache_is_forecast_only_where_the_log_can_tell(fields, idle, said):
     replay = recorded([100_000], **{"written_tokens": 100_000} | fields)
-    assert outlook.cache_sentence(replay, Prices(), START + idle).startswith(said)
+    assert outlook.cache_sentence(replay, [], Prices(), START + idle).startswith(said)
+
+
+def compacted(before, after):
+    messages = (*recorded(before).chat.messages, Message("system", "Summary", injected="compaction"))
+    messages += recorded(after).chat.messages if after else (Message("user", "Go on"),)
+    replay = scenario_for(Chat(messages, model="claude-haiku-4-5", log=Log("app"))).replay()
+    return replay, events.events(replay)
+
+
+def test_nothing_is_forecast_between_a_compaction_and_the_next_bill():
+    fresh = compacted([180_000, 190_000, 199_000], [])
+    assert outlook.window_sentence(*fresh).startswith("The app has just compacted 6 messages. How full")
+    assert outlook.cache_sentence(*fresh, Prices(), START).startswith("The summary is not in it yet")
+    assert not outlook.is_nearly_full(*fresh)
+
+
+@pytest.mark.parametrize(
+    ("size", "warns"), [(50_000, False), (95_000, True), (101_000, True), (150_000, False), (195_000, True)]
+)
+def test_it_warns_near_the_window_and_near_the_size_that_was_last_compacted(size, warns):
+    log = compacted([100_000], [size - 2000, size - 1000, size])
+    assert outlook.window_sentence(*log).endswith("last compacted at 50%.")
+    assert outlook.is_nearly_full(*log) == warns
 
 
 def test_a_what_if_keeps_its_settings_as_the_log_grows():

@@ -42,6 +42,12 @@ def test_a_served_log_grows_in_its_own_workspace_and_another_chat_goes_to_the_vi
     assert not any("Earlier" in option for box in app.selectbox for option in box.options)
 
 
+def test_a_chat_that_is_no_log_says_that_its_window_is_made_up(file):
+    file.write_text("User: Hi\nAssistant: Hello\nUser: Bye")
+    [banner] = (each.proto.body for each in run().get("html") if '"cv-following' in each.proto.body)
+    assert "so that there is something to see" in banner
+
+
 def test_a_page_that_points_its_own_name_here_gets_no_log(file, monkeypatch):
     rebound = SimpleNamespace(
         context=SimpleNamespace(headers={"Host": "page.example:8501"}),
