@@ -16,6 +16,7 @@ _SEARCH_SHARE = 20  # listing a folder takes at most a twentieth of the time
 _QUIET_SECONDS = (
     60  # before going back to an earlier log, or two agents at work would swap the page each second
 )
+_ONE_EXCHANGE = 2  # messages
 _FOR_GOOD = -1.0  # in place of a file's time, where no later writing would change what it is
 
 
@@ -64,7 +65,9 @@ class Followed:
                 if other.chat and not is_delegated(other.chat):
                     self._shown.add(file)
                     return other
-                self._passed_over[file] = _FOR_GOOD if other.chat else written
+                # A session's own file may open with one side request, such as a warm-up.
+                is_task = other.chat and len(other.chat.messages) > _ONE_EXCHANGE
+                self._passed_over[file] = _FOR_GOOD if is_task else written
         return None
 
     def _tasks_of(self, chat: Chat) -> list[Billed]:

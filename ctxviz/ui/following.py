@@ -164,6 +164,8 @@ def _put_on_desk(following: _Following, space: state.Workspace, chat: Chat) -> N
     except InputError as error:
         following.refused, following.fault = chat, str(error)
         return
+    if space.replay and (space.selected or 0) >= len(space.replay.requests):
+        space.selected = None  # that request went with a rewind, or with the file
     space.start, following.shown, following.fault = space.scenario, chat, ""
     following.name = following.log.tail.file.name if following.log.tail else ""
     space.earlier.clear()  # Undo would bring back an older state of the log

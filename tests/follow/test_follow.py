@@ -238,6 +238,18 @@ def test_a_folder_gives_its_newest_log_that_is_no_delegated_task(tmp_path, monke
     assert names == ["a", "b", "b", "b"]
 
 
+def test_a_session_that_opens_with_a_side_request_is_followed(tmp_path, monkeypatch):
+    monkeypatch.setattr(folder, "_SEARCH_SHARE", 0)
+    side = logs.claude_code_log(5, 3).replace(b'"isSidechain": false', b'"isSidechain": true')
+    (file := tmp_path / "a.jsonl").write_bytes(b"".join(side.splitlines(keepends=True)[:2]))
+    os.utime(file, (START, START))
+    (followed := Followed(tmp_path)).poll()
+    assert followed.chat is None
+    append(file, logs.claude_code_log(9))
+    followed.poll()
+    assert followed.tail.file == file
+
+
 def test_two_logs_that_grow_at_once_do_not_swap_the_page(tmp_path, monkeypatch):
     monkeypatch.setattr(folder, "_SEARCH_SHARE", 0)
     monkeypatch.setattr(folder.time, "time", lambda: START + second)

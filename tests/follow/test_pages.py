@@ -42,6 +42,15 @@ def test_a_served_log_grows_in_its_own_workspace_and_another_chat_goes_to_the_vi
     assert not any("Earlier" in option for box in app.selectbox for option in box.options)
 
 
+def test_a_request_that_is_gone_is_no_longer_held(file):
+    file.write_bytes(b"".join(LINES))
+    app = run()
+    (space := app.session_state["workspaces"][state.SERVED]).selected = 6
+    file.write_bytes(b"".join(LINES[:5]))
+    assert not app.run().exception
+    assert space.selected is None
+
+
 def test_a_chat_that_is_no_log_says_that_its_window_is_made_up(file):
     file.write_text("User: Hi\nAssistant: Hello\nUser: Bye")
     [banner] = (each.proto.body for each in run().get("html") if '"cv-following' in each.proto.body)
