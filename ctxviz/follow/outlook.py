@@ -10,8 +10,6 @@ from ctxviz.chat import Chat, plural
 from ctxviz.cost import calls
 from ctxviz.cost.bills import money, rates
 from ctxviz.cost.findings import percent
-from ctxviz.desk.exports import logged_body
-from ctxviz.desk.recorded import deed
 from ctxviz.engine import Replay
 from ctxviz.engine.events import Event
 from ctxviz.errors import InputError
@@ -29,8 +27,8 @@ _EARLIEST = 1e9  # a smaller time is no date
 def window_sentence(replay: Replay, happened: Sequence[Event]) -> str:
     if not replay.requests:
         return "No request yet."
-    if fresh := _unbilled_compaction(replay, happened):
-        return f"The app has just {deed(fresh)}. How full it is now is not known until the next bill."
+    if _is_just_compacted(replay, happened):
+        return "The app has just compacted. How full it is now is not known until the next bill."
     last, window = replay.requests[-1], replay.setup.window
     if not (source := window_source(replay.chat, replay.setup.model, window)):
         return "Its size is not known, and so neither is how full it is."
@@ -52,7 +50,7 @@ def is_nearly_full(replay: Replay, happened: Sequence[Event]) -> bool:
     window = replay.setup.window
     if not (replay.requests and window_source(replay.chat, replay.setup.model, window)):
         return False
-    if replay.requests[-1].cut_cause == "app" or _unbilled_compaction(replay, happened):
+    if replay.requests[-1].cut_cause == "app" or _is_just_compacted(replay, happened):
         return False
     size, reach = replay.requests[-1].input_tokens, PACE_REQUESTS * (pace(replay) or 0)
     was = _last_compacted_at(happened)  # well past it, that one was asked for and was no limit
@@ -66,12 +64,12 @@ def _last_compacted_at(happened: Sequence[Event]) -> int | None:
     return next(sizes, None)
 
 
-def _unbilled_compaction(replay: Replay, happened: Sequence[Event]) -> Event | None:
+def _is_just_compacted(replay: Replay, happened: Sequence[Event]) -> bool:
     """After a summary an app adds text that it does not log, so no earlier bill says what is sent now."""
-    last = next((each for each in reversed(happened) if each.kind == "compaction"), None)
-    if last is None or last.after.number < len(replay.requests) - 1 or replay.billed(last.after):
-        return None
-    return None if logged_body(replay, last.after) else last
+    last = next((each.after for each in reversed(happened) if each.kind == "compaction"), None)
+    if last is None or (replay.chat.log and replay.chat.log.requests):  # a body holds all of it
+        return False
+    return last.number == len(replay.requests) - 1 and not replay.billed(last)
 
 
 def pace(replay: Replay) -> int | None:
@@ -87,7 +85,7 @@ def pace(replay: Replay) -> int | None:
 
 
 def cache_sentence(replay: Replay, happened: Sequence[Event], prices: Prices, now: float) -> str:
-    if _unbilled_compaction(replay, happened):
+    if _is_just_compacted(replay, happened):
         return "The summary is not in it yet, so the next request will miss from there on."
     recent = islice(reversed(replay.requests), _SEARCHED)
     paid = [(request, usage) for request in recent if (usage := replay.billed(request))]

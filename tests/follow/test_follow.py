@@ -339,7 +339,7 @@ def compacted(before, after):
 
 def test_nothing_is_forecast_between_a_compaction_and_the_next_bill():
     fresh = compacted([180_000, 190_000, 199_000], [])
-    assert outlook.window_sentence(*fresh).startswith("The app has just compacted 6 messages. How full")
+    assert outlook.window_sentence(*fresh).startswith("The app has just compacted. How full")
     assert outlook.cache_sentence(*fresh, Prices(), START).startswith("The summary is not in it yet")
     assert not outlook.is_nearly_full(*fresh)
 
