@@ -80,14 +80,14 @@ def run(arguments: argparse.Namespace) -> int:
     advice = advise(comparison)
     name, judged = _judged(arguments, comparison, advice)
     blocks = _blocks(comparison, advice, {(each.model, each.window) for each in scenarios})
-    blocks += [f"The thresholds judge {name}.", *checks.as_blocks(judged)] * bool(judged)
+    blocks += checks.as_blocks(judged, name)
     if arguments.json:
         print(
             json.dumps(_report(comparison, advice) | {"checked": name, "thresholds": checks.as_json(judged)})
         )
     else:
         print(checks.as_text(blocks))
-    return checks.finish(arguments, advice.sentence, blocks, judged)
+    return checks.finish(arguments, advice.sentence, blocks, judged, name)
 
 
 def _scenarios(arguments: argparse.Namespace) -> list[Scenario]:
@@ -146,6 +146,8 @@ def _judged(
     arguments: argparse.Namespace, comparison: Comparison, advice: Advice
 ) -> tuple[str | None, list[Check]]:
     if arguments.min_hit_rate is None and arguments.max_tokens is None and not arguments.must_keep:
+        if arguments.check:
+            options.warn("--check judges nothing without --min-hit-rate, --max-tokens or --must-keep.")
         return None, []
     usual = FUNCTION if arguments.function else table.RECORDED if comparison.is_anchored else None
     if not (name := arguments.check or usual or (advice.best and advice.best.name)):
@@ -198,7 +200,7 @@ def _blocks(comparison: Comparison, advice: Advice, settings: set[tuple[str, int
         f"{size}. {setting if len(settings) == 1 else 'Each has its own model and window'}, "
         f"reserve {setup.reserve:,}.{' Token counts are estimates.' * comparison.estimated}",
         details if terms.suggested else f"Watched: {details}.",
-        Grid([*table.COLUMNS.values(), "Name"], rows),
+        Grid([*table.COLUMNS.values(), "Name"], rows, names.index(advice.best.name) if advice.best else None),
         advice.sentence,
         advice.reason,
         *advice.cautions,

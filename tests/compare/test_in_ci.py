@@ -1,12 +1,13 @@
 """What a team's CI reads from `compare` and `audit`: the exit code, the JSON and the report."""
 
 import json
+from argparse import Namespace
 from html import unescape
 from itertools import pairwise
 
 import pytest
 
-from ctxviz.cli import main
+from ctxviz.cli import checks, main
 from ctxviz.compare.many import _savings
 from ctxviz.compare.outcomes import Comparison
 from ctxviz.compare.savings import Saving
@@ -32,6 +33,27 @@ def test_a_log_cannot_lose_what_only_another_says(tmp_path, capsys, detail, code
     logs = [billed_log(tmp_path / "a.jsonl", "My locker is 417."), billed_log(tmp_path / "b.jsonl", "Hello.")]
     assert main(["compare", *logs, "--must-keep", detail, "--no-meaning", "--json"]) == code
     assert json.loads(capsys.readouterr().out)["checked"] == "as-recorded"
+
+
+@pytest.mark.parametrize("command", ["compare", "audit"])
+def test_a_report_replaces_a_report_but_never_a_log(tmp_path, capsys, command):
+    log, report = billed_log(tmp_path / "a.jsonl", "My locker is 417."), tmp_path / "report"
+    before = (tmp_path / "a.jsonl").read_text()
+    with pytest.raises(SystemExit, match="2"):
+        main([command, log, "--html", log])
+    assert "would be overwritten" in capsys.readouterr().err
+    assert (tmp_path / "a.jsonl").read_text() == before
+    assert main([command, log, "--html", str(report)]) == 0
+    assert main([command, log, "--html", str(report), "--max-tokens", "9"]) == 3
+    page = report.read_text()
+    assert page.count("FAILS") == 1
+    assert "FAILS" in "".join(page.partition("</h1>")[2].split("</p>")[:2])
+
+
+@pytest.mark.parametrize(("rate", "shown"), [(0.796, "79.6%"), (0.79999, "79.99%"), (0.7, "70%")])
+def test_a_hit_rate_that_fails_is_not_rounded_up_to_its_threshold(rate, shown):
+    (check,) = checks.judged(Namespace(min_hit_rate=0.8, max_tokens=None, must_keep=[]), rate, 0, {})
+    assert (check.holds, check.sentence) == (False, f"The hit rate is {shown}, and the least is 80%.")
 
 
 def run_function(tmp_path, source):
