@@ -35,6 +35,7 @@ class ChatTemplate:
         sandbox = _Sandbox(
             trim_blocks=True, lstrip_blocks=True, extensions=[_Generation, "jinja2.ext.loopcontrols"]
         )
+        self._knows_developer = "developer" in source
         sandbox.filters |= {"tojson": _to_json, "timed": _timed}
         sandbox.globals |= {"raise_exception": _raise, "strftime_now": _now, **special_tokens}
         try:
@@ -49,6 +50,8 @@ class ChatTemplate:
         """`primed` adds the tokens that start the reply."""
         names = {call.id: call.name for message in messages for call in message.calls}
         given = [_as_given(message, names) for message in messages]
+        if not self._knows_developer:  # a server then sends it as a system message
+            given = [each | {"role": "system"} if each["role"] == "developer" else each for each in given]
         _deadline.set(time.thread_time() + MOST_SECONDS)
         pieces, size = [], 0
         try:

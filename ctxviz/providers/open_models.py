@@ -178,7 +178,9 @@ class TemplateCounter(Counter):
         return estimating
 
     def is_exact_for(self, body: Body) -> bool:
-        return body.schema is None and self.for_chat(body.messages, body.tools).exact
+        # Some servers go on with a reply that ends the request, and others start a new one.
+        is_open = bool(body.messages) and body.messages[-1].role == "assistant"
+        return body.schema is None and not is_open and self.for_chat(body.messages, body.tools).exact
 
     def _calls(self, message: Message) -> int:
         return sum(self.text(compact({"name": c.name, "arguments": c.arguments})) for c in message.calls)

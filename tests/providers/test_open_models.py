@@ -96,6 +96,20 @@ def test_a_count_is_that_of_the_rendered_template(model_with):
     assert catalog.window_of(model).tokens == 700
 
 
+@pytest.mark.parametrize(
+    ("template", "opening"),
+    [(CHATML, "[system]"), ("{# developer #}" + CHATML, "[system]A default prompt.[end][developer]")],
+)
+def test_a_developer_is_the_system_unless_the_template_knows_it(model_with, template, opening):
+    body = {"model": model_with(template), "messages": [{"role": "developer", "content": "Hi"}, *HELLO]}
+    assert ctxviz.count(body) == len(f"{opening}Hi[end][user]Hello[end][assistant]")
+
+
+def test_a_body_that_ends_on_a_reply_is_an_estimate(model_with):
+    open_models.allow(model := model_with())
+    assert [itemize({"model": model, "messages": chat(1)[:end]}).exact for end in (2, 3)] == [True, False]
+
+
 def test_tools_that_a_template_has_no_place_for_make_an_estimate(model_with):
     body = {"model": model_with(), "messages": HELLO}
     assert ctxviz.count(body | {"tools": TOOLS}) > ctxviz.count(body) + 100
