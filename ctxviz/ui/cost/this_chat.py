@@ -69,9 +69,14 @@ def running_total(model: Model) -> Finding:
         rows.append(_row(views.RECORDED + others_too, recorded))
     text.table("Totals by policy", _POLICY_HEADER, rows, marked={0})
     text.caption(f"{views.small_print(bill, model)} A request that overflows is priced as if accepted.")
-    if kept := bill_sentence(scenario):
-        text.caption(f"{kept} These are not in the totals.")
+    _record_keeping()
     return finding
+
+
+def _record_keeping() -> None:
+    """Those calls are made on a click, so they belong to no request and no policy."""
+    if kept := bill_sentence(state.scenario()):
+        text.caption(f"{kept} These are not in the totals.")
 
 
 def each_request(model: Model) -> Finding:
@@ -97,6 +102,7 @@ def each_request(model: Model) -> Finding:
     offline = " An offline summary is billed as if a model wrote it." * bool(bill.summarizing_tokens)
     apart = " Delegated and other calls are under “Where it went”." * bool(views.desk_bill(model).other_lines)
     text.caption(views.small_print(bill, model) + offline + apart)
+    _record_keeping()
     _every_line(bill)
     supposing = views.supposing()
     return Finding(f"{sentence}.", f"{supposing}. " * bool(supposing) + _resent(bill))
