@@ -49,7 +49,10 @@ def show(table: Table, open_log: Callable[[int], None]) -> int:
         "Download this table",
         f"bill-by-{by}.csv",
         header,
-        lambda: ([f"{'↳ ' * is_child}{group.name}", *group.totals.cells()] for group, is_child in rows),
+        lambda: (
+            [f"{'↳ ' * is_child}{group.name}", *tables.as_shown(group.totals.cells())]
+            for group, is_child in rows
+        ),
     )
     return min(len(rows), _ROWS) if by == "log" else 0
 

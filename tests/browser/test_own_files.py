@@ -69,6 +69,10 @@ def test_several_logs_give_their_bill_and_a_row_opens_its_chat(server, visit):
     table = calls.table_of(chat for data in both.values() for chat in files.load(data).chats)
     expect(dialog).to_contain_text(table.totals.sentence())
     expect(dialog.locator(".js-plotly-plot")).to_be_visible()
+    with visitor.page.expect_download() as download:
+        dialog.get_by_role("button", name="Download this table").click()
+    price = dialog.locator(".cv-logs td:last-child").first.inner_text()
+    assert download.value.path().read_text("utf-8-sig").splitlines()[1].endswith(f",{price}")
     dialog.locator(".cv-logs button").first.click()
     expect(visitor.page.locator(".cv-notice.cv-good")).to_contain_text("shown as recorded")
 
