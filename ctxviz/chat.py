@@ -106,6 +106,7 @@ class Log:
     compactions: tuple[Compaction, ...] = ()  # those on rewound branches too
     is_fork: bool = False  # the user branched it off its parent, which delegated nothing to it
     window: int = 0  # the last that the app said it had, which may be less than its model's; 0 if none
+    unbilled: int = 0  # replies that were logged without their usage, where there are no `requests` to tell
 
 
 @dataclass(frozen=True, slots=True)

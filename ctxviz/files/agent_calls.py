@@ -36,7 +36,7 @@ def billed_of(chat: Chat, start: int = 0) -> Billed:
         Compaction("", m.time) for m in chat.messages if m.injected == "compaction"
     ]
     calls = replies if start else [*replies, *log.other_calls]
-    unbilled = sum(
+    unbilled = log.unbilled + sum(
         not each.usage and each.end is not None and each.end < len(chat.messages) for each in log.requests
     )
     return Billed(
@@ -112,5 +112,12 @@ def with_bills(messages: Iterable[Message], billed: Billed) -> tuple[tuple[Messa
     )
     others = tuple(replace(call, kind="rewound") if call.kind == "reply" else call for call in calls.values())
     return paid, Log(
-        billed.app, billed.id, billed.parent, others, (), tuple(billed.compactions), billed.is_fork
+        billed.app,
+        billed.id,
+        billed.parent,
+        others,
+        (),
+        tuple(billed.compactions),
+        billed.is_fork,
+        unbilled=billed.unbilled,
     )

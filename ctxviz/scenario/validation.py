@@ -63,6 +63,7 @@ class _Log(BaseModel):
     compactions: tuple[Compaction, ...] = ()
     is_fork: bool = False
     window: int = 0
+    unbilled: int = Field(0, ge=0)
     items: tuple[Any, ...] = ()
 
 

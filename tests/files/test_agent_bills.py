@@ -14,7 +14,7 @@ from ctxviz.files import load
 from ctxviz.files.agent_calls import billed_of, once
 from ctxviz.files.agent_scan import scan
 from ctxviz.providers.usage import usage_of
-from ctxviz.scenario import codec
+from ctxviz.scenario import Scenario, codec
 from ctxviz.scenario.saved import scenario_for
 from tests.checks import holds
 from tests.files.common import SAID_HELLO, lines, said
@@ -228,6 +228,25 @@ def test_gemini_cli_reads_its_document_and_its_lines_alike():
     assert said(load(document)) == said(load(changes)) == [*SAID_HELLO, ("tool", '{"output":"a.py"}')]
     assert billed(document, changes) == ([(11, 5), (20, 0)], 0)
     assert load(changes).chats[0].title == "Greeting"
+
+
+@pytest.mark.parametrize(("last", "missing"), [({"input": 9}, 0), (None, 1), ({"input": "n/a"}, 1)])
+def test_a_gemini_reply_with_no_usage_makes_the_bill_a_floor(last, missing):
+    reply = {
+        "id": "a",
+        "type": "gemini",
+        "content": "Hi",
+        "model": "gemini-2.5-flash",
+        "tokens": {"input": 5},
+    }
+    later = (reply | {"id": "b", "tokens": tokens} for tokens in (None, last))
+    log = lines(
+        {"sessionId": "s", "projectHash": "h"}, {"id": "q", "type": "user", "content": "Hello"}, reply, *later
+    )
+    stored = codec.decode(codec.encode(Scenario(chat=load(log).chats[0])))
+    totals = table_of([stored.chat]).totals
+    assert (totals.unbilled_requests, totals.is_floor) == (missing, bool(missing))
+    assert [each.unbilled for each in scan(io.BytesIO(log))] == [missing]
 
 
 CHAT = [{"role": role, "content": text} for role, text in SAID_HELLO]

@@ -29,7 +29,7 @@ def may_bill(line: bytes) -> bool:
 
 def bills(records: Iterable[Json]) -> list[Billed]:
     """A message is written again whenever it changes, and its last tokens hold."""
-    logs: list[tuple[Billed, dict[str, Call]]] = []
+    logs: list[tuple[Billed, dict[str, Call | None]]] = []
     for record in records:
         if not logs or (matches(record) and as_id(record["sessionId"]) != logs[-1][0].id):
             name = as_id(record.get("sessionId"))
@@ -40,7 +40,13 @@ def bills(records: Iterable[Json]) -> list[Billed]:
         for message in _written(record):
             if usage := _usage(message):
                 calls[usage.call] = Call(usage, "reply", seconds(message.get("timestamp")))
-    return [replace(log, calls=list(calls.values())) for log, calls in logs]
+            elif "tokens" in message and message.get("content"):  # a reply whose bill is null or unreadable
+                calls.setdefault(as_text(message.get("id")) or str(message.get("timestamp")), None)
+    return [
+        replace(log, calls=paid, unbilled=len(calls) - len(paid))
+        for log, calls in logs
+        for paid in [[call for call in calls.values() if call]]
+    ]
 
 
 def _written(record: Json) -> list[Json]:
