@@ -48,7 +48,7 @@ def dialog() -> None:
     with listing:
         try:
             if path := _GIVEN.take():
-                _read(_files_under(path))
+                _read(_files_under(path), lists_one=True)
             elif files or submitted:
                 _read(files or pasted)
             if opened := _OPENED.get():
@@ -72,7 +72,7 @@ def _files_under(path: Path) -> list[tuple[str, bytes]]:
         raise InputError(f"A log cannot be read: {error.strerror}.") from None
 
 
-def _read(given: list[tuple[str, bytes]] | str) -> None:
+def _read(given: list[tuple[str, bytes]] | str, *, lists_one: bool = False) -> None:
     _OPENED.clear()
     _SEARCH.set("")
     with uploads.watched() as watcher:
@@ -80,7 +80,7 @@ def _read(given: list[tuple[str, bytes]] | str) -> None:
             read = saved.read(given if isinstance(given, str) else given[0][1], watcher)
         else:
             read = read_several(given, Reading(watcher=watcher, shelves=True))
-        if isinstance(read, Loaded) and len(read.chats) > 1:
+        if isinstance(read, Loaded) and (lists_one or len(read.chats) > 1):
             _OPENED.set(_Opened(read, _bill(read)))
             return
         if isinstance(read, Loaded):

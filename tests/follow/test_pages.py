@@ -66,3 +66,13 @@ def test_a_page_that_points_its_own_name_here_gets_no_log(file, monkeypatch):
     app = run()
     assert not app.exception
     assert state.SERVED not in app.session_state["workspaces"]
+
+
+def test_a_folder_s_only_log_is_listed_and_stays_off_the_visitors_desk(file, monkeypatch):
+    for name, value in Served(file.parent, follows=True).environment().items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr(following.buttons, "clicked", lambda name: name == "all_logs")
+    app = run()
+    assert not app.exception
+    assert app.session_state["workspace"] == state.SERVED
+    assert app.session_state["opened"].bill.totals.requests
