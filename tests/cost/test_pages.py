@@ -10,7 +10,7 @@ from streamlit.testing.v1 import AppTest
 
 import ctxviz
 from ctxviz import Chat, Message
-from ctxviz.chat import ToolCall
+from ctxviz.chat import StoredText, ToolCall, Usage
 from ctxviz.cost.bills import money
 from ctxviz.cost.what_if import Plan, carried_on
 from ctxviz.providers import catalog
@@ -89,6 +89,15 @@ def test_an_unlisted_model_needs_both_prices_and_what_if_takes_its_window():
     assert "Output" in [box.label for box in app.number_input]
     app = shown("cost", replace(scenario, prices=Prices(2, 8)), "What if")
     assert {box.label: box.value for box in app.number_input}["Window"] == 12_345
+
+
+@pytest.mark.parametrize("tab", ["Running total", "Each request"])
+def test_a_models_calls_for_the_record_are_named_and_left_out(tab):
+    plain = example("bakery")
+    app = shown("cost", replace(plain, records={"a": StoredText("none", "tiny", Usage(900_000, 4))}), tab)
+    assert headline(app) == headline(shown("cost", plain, tab))
+    (note,) = (each.proto.body for each in app.get("html") if "not in the totals" in each.proto.body)
+    assert "900,000 tokens in" in note
 
 
 def figures(app):
