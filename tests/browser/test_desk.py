@@ -76,7 +76,7 @@ def test_the_bakery_opens_as_it_forgets_and_one_click_mends_it(server, visit, si
     expect(card(visitor, "allergic to walnuts")).to_be_in_viewport()
     if size == PHONE:  # less the browser's own bars, and not under the input
         page.set_viewport_size(PHONE | {"height": 664})
-        page.goto(f"{server}/?s=cut")  # and below a notice
+        page.goto(f"{server}/?s=xx")  # and below a notice
         expect(page.get_by_text("This link is")).to_be_visible()
         visitor.settle()
         page.wait_for_function(
