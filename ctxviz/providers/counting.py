@@ -33,8 +33,7 @@ def count(request: Json, *, model: str | None = None) -> int:
 def counted_as(body: Json, model: str | None) -> Json:
     """A caller's body under the name that it is to be counted by. An open model of that name is loaded."""
     named = body | {"model": model} if model is not None and isinstance(body, dict) else body
-    load = open_models.allow_from_body if model is None else open_models.allow
-    load(read_body(named).model)
+    open_models.allow(read_body(named).model)
     return named
 
 

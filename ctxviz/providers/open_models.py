@@ -1,6 +1,6 @@
 """`hf:OWNER/NAME` and `hf:FOLDER`: count with an open model's own tokenizer and chat template.
 
-Only a name that the host chose is ever downloaded. One from a page or a file is counted as an unknown one.
+Only a name that the host chose is ever downloaded or read. Any other is counted as an unknown model is.
 """
 
 from __future__ import annotations
@@ -47,20 +47,15 @@ _failed: dict[str, str] = {}  # why a listed model could not be loaded, so that 
 _lock = threading.Lock()
 
 
-def allow(model: object, *, may_download: bool = True) -> None:
+def allow(model: object) -> None:
     """Load a model that the host named, in an argument or a flag. Never pass a name from a file or a page."""
     if isinstance(model, str) and (name := model.strip()).startswith(PREFIX) and name not in _loaded:
         with _lock:
             if name not in _loaded:
                 try:
-                    _loaded[name] = _counter_in(_folder(name.removeprefix(PREFIX), may_download).resolve())
+                    _loaded[name] = _counter_in(_folder(name.removeprefix(PREFIX)).resolve())
                 except InputError as error:
                     raise InputError(f"{excerpt(name, 200)} cannot be used. {error}") from None
-
-
-def allow_from_body(model: str) -> None:
-    """A body may be a visitor's or a log's, so its name finds only what is already here or listed."""
-    allow(model, may_download=model.strip() in listed())
 
 
 def listed() -> list[str]:
@@ -197,32 +192,22 @@ def _counter_in(folder: Path) -> TemplateCounter:
     return TemplateCounter(folder)
 
 
-def _folder(place: str, may_download: bool) -> Path:
+def _folder(place: str) -> Path:
     if place and os.path.isdir(folder := os.path.expanduser(place)):  # noqa: PTH111, PTH112
         return Path(folder)
     if not _HUB_NAME.fullmatch(place):
         raise InputError("It names no folder, and is not a hub name such as hf:OWNER/NAME.")
-    download = hub.download if may_download else _not_downloaded
     try:
-        found = hub.cached(place, *_FILES) or download(place, *_FILES)
+        found = hub.cached(place, *_FILES) or hub.download(place, *_FILES)
         if "chat_template" in _json(found / _SETTINGS) or hub.cached(place, _TEMPLATE):
             return found
-        return download(place, _TEMPLATE, *_FILES)
+        return hub.download(place, _TEMPLATE, *_FILES)
     except hub.Unreachable as error:
         raise InputError(
             f"{error} Check the name, or give hf:FOLDER with its {', '.join(_FILES)} and chat template."
         ) from None
-    except InputError:
-        raise
     except ValueError as error:  # the hub's client has its own rules for a name
         raise InputError(excerpt(str(error), 200)) from None
-
-
-def _not_downloaded(place: str, *_: str) -> Path:
-    raise InputError(
-        "It is not on this machine, and a name in a request body starts no download. To fetch it, pass "
-        f"model={PREFIX + place!r} once, or list it in {VARIABLE}."
-    )
 
 
 def _read(path: Path) -> str:

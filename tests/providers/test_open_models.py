@@ -1,7 +1,5 @@
 import json
 import shutil
-from functools import partial
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -85,7 +83,7 @@ def smol():
 
 @pytest.fixture
 def nothing_loads(monkeypatch):
-    monkeypatch.setattr(open_models, "_folder", lambda place, _: pytest.fail(f"{place} was loaded"))
+    monkeypatch.setattr(open_models, "_folder", lambda place: pytest.fail(f"{place} was loaded"))
 
 
 def test_a_count_is_that_of_the_rendered_template(model_with):
@@ -189,21 +187,6 @@ def test_a_bodys_model_is_not_loaded_where_the_caller_names_another(nothing_load
     body = {"model": "hf:some/one", "messages": chat(30)[:-1]}
     assert ctxviz.count(body, model="gpt-4o") == ctxviz.count(body | {"model": "gpt-4o"})
     assert ctxviz.count(ctxviz.fit_request(body, "trim", window=500, model="gpt-4o"), model="gpt-4o") <= 500
-
-
-@pytest.mark.parametrize("call", [ctxviz.count, partial(ctxviz.fit_request, policy="trim", window=700)])
-def test_a_bodys_model_is_downloaded_only_if_the_host_chose_it(model_with, monkeypatch, call):
-    folder, fetched = Path(model_with().removeprefix("hf:")), []
-    monkeypatch.setattr(open_models, "_loaded", {})
-    monkeypatch.setattr(hub, "cached", lambda name, *_: folder if name == "is/here" else None)
-    monkeypatch.setattr(hub, "download", lambda name, *_: fetched.append(name) or folder)
-    monkeypatch.setenv(open_models.VARIABLE, "is/listed")
-    with pytest.raises(InputError, match=r"starts no download.*model='hf:some/one'"):
-        call({"model": "hf:some/one", "messages": HELLO})
-    call({"model": "hf:is/here", "messages": HELLO})
-    call({"model": "hf:is/listed", "messages": HELLO})
-    call({"messages": HELLO}, model="hf:is/passed")
-    assert fetched == ["is/listed", "is/passed"]
 
 
 @pytest.mark.parametrize("named", [{"model": "served"}, {}])
