@@ -15,6 +15,7 @@ from ctxviz.lessons.lesson import Lesson
 
 SHIPPED = Path(__file__).parent.parent / "data" / "lessons"
 OWN_FOLDER = "CTXVIZ_LESSONS"
+FIRST_OWN = 8  # Links and ticks name a lesson by its number, so a newly shipped one must not move a host's.
 MAX_BYTES = 1_000_000
 
 _CAUSES = {
@@ -30,10 +31,11 @@ class Broken(NamedTuple):
 
 
 def every_lesson() -> list[Lesson | Broken]:
-    """The shipped ones, then those in the folder that CTXVIZ_LESSONS names, each by file name."""
+    """The shipped ones, with those in the folder that CTXVIZ_LESSONS names among them, each by file name."""
     lessons = _in_folder(SHIPPED)
     if own := os.environ.get(OWN_FOLDER):
-        lessons += _in_folder(Path(own)) or [Broken(OWN_FOLDER, "It names no folder with .toml files in it.")]
+        found = _in_folder(Path(own)) or [Broken(OWN_FOLDER, "It names no folder with .toml files in it.")]
+        return [*lessons[: FIRST_OWN - 1], *found, *lessons[FIRST_OWN - 1 :]]
     return lessons
 
 

@@ -35,10 +35,16 @@ def words(app):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_the_manuals_lesson_works_however_it_is_saved(file, encoding):
     file.write_text(OWN_LESSON.replace("The room", "The café’s room"), encoding, newline="\r\n")
-    lesson = every_lesson()[-1]
+    lesson = every_lesson()[7]
     assert (lesson.title, lesson.answer()) == ("The café’s room number", "No")
     assert "412" in lesson.fill(lesson.scenes[0].text, lesson.scenes[0])
     assert [check(lesson, build(desk)).solved for desk in (lesson.desk, lesson.solution)] == [False, True]
+
+
+def test_a_hosts_first_lesson_keeps_the_number_that_its_links_and_ticks_have(file):
+    file.write_text(OWN_LESSON, "utf-8")
+    assert "still know the room" in words(open_page(lesson="8"))
+    assert every_lesson()[8] == LESSONS[8]
 
 
 def test_the_manual_names_every_key_measure_and_view():
@@ -70,14 +76,14 @@ def test_the_manual_names_every_key_measure_and_view():
 )
 def test_a_broken_file_is_named_with_its_cause(file, right, wrong, cause):
     file.write_text(OWN_LESSON.replace(right, wrong), "utf-8")
-    *others, broken = every_lesson()
+    broken = (others := every_lesson()).pop(7)
     assert broken.title == "room.toml"
     assert cause in broken.cause
     assert [type(each) for each in others] == [Lesson] * len(LESSONS)
 
 
 def test_a_huge_file_and_a_wrong_folder_are_refused(file):
-    assert every_lesson()[-1] == Broken("CTXVIZ_LESSONS", "It names no folder with .toml files in it.")
+    assert every_lesson()[7] == Broken("CTXVIZ_LESSONS", "It names no folder with .toml files in it.")
     file.write_text("#" * 1_000_001)
     with pytest.raises(InputError, match="a lesson may have 1,000,000"):
         read(file)
@@ -85,7 +91,7 @@ def test_a_huge_file_and_a_wrong_folder_are_refused(file):
 
 def test_the_page_shows_a_cause_and_then_the_mended_lesson(file):
     file.write_text(OWN_LESSON.replace("hint =", "hnit ="), "utf-8")
-    app = open_page(lesson=str(len(LESSONS) + 1))
+    app = open_page(lesson="8")
     assert "“room.toml” cannot be opened" in words(app)
     for seconds, (text, shown) in enumerate(
         [(OWN_LESSON.replace("[1, 3]", "[1, 9]"), "There is no turn 9"), (OWN_LESSON, "still know the room")]
@@ -131,7 +137,7 @@ def test_a_step_whose_desk_cannot_be_built_says_why_and_spoils_nothing_else(file
     built = build.cache_info()
     every_lesson()
     assert build.cache_info() == built, "listing the lessons builds no desk"
-    app = open_page(lesson=str(len(LESSONS) + 1), step="1")
+    app = open_page(lesson="8", step="1")
     assert "There is no turn 9" in words(app)
     assert "Get the room number" in words(app.button(key="lesson_onward").click().run())
 
