@@ -35,7 +35,8 @@ class Vectors:
         if not size or not question.strip():
             return np.zeros(size)
         asked = self._embedder.vector(question).astype(np.float32)
-        return (self._first(size) @ asked).astype(np.float64) / embedding.LENGTH**2
+        # `@` would wake a pool of threads, which then spin for longer than a whole turn takes.
+        return np.einsum("ij,j->i", self._first(size), asked).astype(np.float64) / embedding.LENGTH**2
 
     def around(self, question: str, chosen: Sequence[int]) -> list[tuple[float, float]]:
         """A point for each text, 1 less its cosine from the centre. Like texts lie in like directions."""
