@@ -11,7 +11,7 @@ from ctxviz.lessons.desks import Desk, build, shown
 from ctxviz.lessons.measures import measured
 from ctxviz.policy import PRESETS, SETTINGS
 from tests.conftest import ROOT
-from tests.lessons.common import LESSONS, OFFLINE
+from tests.lessons.common import LESSONS
 
 
 def scene(number, label):
@@ -26,7 +26,9 @@ def verdicts(desk):
     return [(m.role, replay.verdict(request, at)) for at, m in enumerate(replay.chat.messages[: request.end])]
 
 
-@pytest.mark.parametrize("lesson", every_lesson()[: len(OFFLINE)], ids=lambda lesson: lesson.title)
+@pytest.mark.parametrize(
+    "lesson", [each for each in every_lesson() if each != LESSONS[8]], ids=lambda lesson: lesson.title
+)
 def test_every_lesson_plays_from_start_to_end(lesson):
     assert isinstance(lesson, Lesson), lesson.cause
     assert lesson.answer()
