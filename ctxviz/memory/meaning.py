@@ -36,7 +36,8 @@ class Vectors:
             return np.zeros(size)
         asked = self._embedder.vector(question).astype(np.float32)
         # `@` would wake a pool of threads, which then spin for longer than a whole turn takes.
-        return np.einsum("ij,j->i", self._first(size), asked).astype(np.float64) / embedding.LENGTH**2
+        products: NDArray[np.float32] = np.einsum("ij,j->i", self._first(size), asked)
+        return products.astype(np.float64) / embedding.LENGTH**2
 
     def around(self, question: str, chosen: Sequence[int]) -> list[tuple[float, float]]:
         """A point for each text, 1 less its cosine from the centre. Like texts lie in like directions."""
