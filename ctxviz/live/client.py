@@ -43,6 +43,8 @@ def complete(
 ) -> StoredText:
     """The whole reply, or a Fault. `show` gets the text so far, each time that it grows."""
     client, sent = _client(host), _body(host, messages, tools, limit)
+    if stop.is_set():  # while this module was being imported
+        raise faults.stopped()
     reply, started = _Reply(), time.perf_counter()
 
     def watched(received: Iterator[bytes]) -> Iterator[bytes]:

@@ -107,7 +107,13 @@ def test_a_click_or_more_turns_during_a_stream_loses_no_reply(model, visit):
 
 
 def test_stop_ends_a_call_that_only_keeps_alive_and_sends_no_turn_that_waits(model, visit):
-    model.respond = mock.in_turn(mock.only_keeps_alive(), says("Lemon."))
+    arrived = threading.Event()
+
+    def keeps_alive(handler, body):
+        arrived.set()
+        mock.only_keeps_alive()(handler, body)
+
+    model.respond = mock.in_turn(keeps_alive, says("Lemon."))
     visitor = visit(model.app)
     box = visitor.page.get_by_test_id("stChatInputTextArea")
     for typed in ("Which cake?", "Hello?"):
@@ -116,6 +122,7 @@ def test_stop_ends_a_call_that_only_keeps_alive_and_sends_no_turn_that_waits(mod
         expect(visitor.page.locator(".cv-user").last).to_contain_text(typed)
         expect(visitor.page.locator(".cv-streaming")).to_be_visible()
     expect(reply(visitor)).to_contain_text("Not sent yet")
+    assert arrived.wait(30)
     visitor.page.locator("[data-button=stop_call]").click()
     expect(reply(visitor)).to_contain_text("You stopped the call")
     assert len(model.bodies) == 1
