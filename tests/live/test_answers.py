@@ -9,7 +9,7 @@ import pytest
 import ctxviz
 from ctxviz.chat import StoredText, Usage
 from ctxviz.desk import turns
-from ctxviz.live import Caller, Fault, answers
+from ctxviz.live import Caller, Fault, answers, client
 from ctxviz.live.receipt import receipt, reusable
 from ctxviz.policy import Policy
 from ctxviz.providers.openai.wire import to_openai
@@ -253,6 +253,13 @@ def test_a_stopped_call_hangs_up(server, caller):
     threading.Timer(0.2, caller.stop.set).start()
     with pytest.raises(Fault, match="You stopped"):
         answers.answer(caller, *asked())
+
+
+def test_a_call_stopped_before_it_begins_is_not_sent(server, caller):
+    caller.stop.set()
+    with pytest.raises(Fault, match="You stopped"):
+        client.complete(caller.host, [], [], 10, print, caller.stop)
+    assert server.bodies == []
 
 
 def test_each_stored_text_has_its_place(caller):
